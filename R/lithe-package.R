@@ -1,0 +1,3 @@
+#' @keywords internal
+#' @useDynLib lithe, .registration = TRUE, .fixes = "C_"
+"_PACKAGE"

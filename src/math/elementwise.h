@@ -1,0 +1,49 @@
+// Functions that act lane by lane: arithmetic, special functions, densities.
+#ifndef LITHE_MATH_ELEMENTWISE_H
+#define LITHE_MATH_ELEMENTWISE_H
+
+// Kernels work in whole vectors, so they may read and write up to this many
+// doubles past the last lane. What lies there never affects a result.
+enum { LANE_PADDING = 8, MAX_OPERANDS = 10 };
+
+// Lane `i` is `at[i * step]`. The step is 1, or 0 for a value that all share.
+typedef struct {
+  const double *at;
+  int step;
+} Lanes;
+
+// `out` overlaps no operand. Nothing is aligned beyond a double.
+typedef void Kernel(int n, double *out, const Lanes *arg);
+
+typedef struct {
+  const char *name;
+  int arity;
+  Kernel *kernel;
+  // Optional: quicker than the kernel for one lane, and equal up to rounding.
+  double (*scalar)(const double *arg);
+} ElementwiseOp;
+
+// The operation for this processor, or NULL if the name is unknown.
+const ElementwiseOp *elementwise_find(const char *name);
+
+// Whole-vector helpers. Unlike kernels, they touch exactly `n` elements.
+typedef struct {
+  double (*sum)(int n, const double *x);
+  double (*dot)(int n, const double *x, const double *y);
+  // The sum of x[i] - y[i].
+  double (*sum_difference)(int n, const double *x, const double *y);
+  // total[i] += x[i]
+  void (*add_to)(int n, double *total, const double *x);
+  // total[i] += x[i] - y[i]
+  void (*add_difference_to)(int n, double *total, const double *x,
+                            const double *y);
+  // x[i] = y[i] wherever flag[i] is not 0
+  void (*copy_where)(int n, double *x, const double *y, const double *flag);
+  // out[i] = the sum over k < columns of x[i + k * stride] * weight[k]
+  void (*combine_columns)(int n, double *out, const double *x, int stride,
+                          int columns, const double *weight);
+} VectorHelpers;
+
+const VectorHelpers *vector_helpers(void);
+
+#endif

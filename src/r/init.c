@@ -1,0 +1,17 @@
+#include <R_ext/Rdynload.h>
+#include <R_ext/Visibility.h>
+
+#include "r/entries.h"
+
+// The cast through `void (*)(void)` is the one that compilers accept silently.
+#define REGISTER_ENTRY(name, arity)                                            \
+  {#name, (DL_FUNC)(void (*)(void))r_##name, arity},
+
+static const R_CallMethodDef entries[] = {
+    ENTRIES(REGISTER_ENTRY){NULL, NULL, 0}};
+
+attribute_visible void R_init_lithe(DllInfo *dll) {
+  R_registerRoutines(dll, NULL, entries, NULL, NULL);
+  R_useDynamicSymbols(dll, FALSE);
+  R_forceSymbols(dll, TRUE);
+}

@@ -1,0 +1,4 @@
+library(testthat)
+library(lithe)
+
+test_check("lithe")
