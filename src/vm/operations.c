@@ -1,0 +1,6 @@
+#include "vm/operations.h"
+
+bool instruction_resolve(Instruction *instruction) {
+  return resolve_memory(instruction) || resolve_reduction(instruction) ||
+         resolve_elementwise(instruction) || resolve_dense(instruction);
+}

@@ -1,0 +1,204 @@
+// Elementwise operations, and the functions of univariate distributions, on
+// scalars and on arrays.
+#include <string.h>
+
+#include "vm/operations.h"
+
+typedef double DistributionFunction(const Distribution *distribution, Rng *rng,
+                                    const double *arg);
+
+static double call_density(const Distribution *distribution, Rng *rng,
+                           const double *arg) {
+  (void)rng;
+  return distribution->log_density(arg[0], arg + 1);
+}
+
+static double call_cdf(const Distribution *distribution, Rng *rng,
+                       const double *arg) {
+  (void)rng;
+  return distribution->cdf(arg[0], arg + 3, arg[1] != 0, arg[2] != 0);
+}
+
+static double call_quantile(const Distribution *distribution, Rng *rng,
+                            const double *arg) {
+  (void)rng;
+  return distribution->quantile(arg[0], arg + 3, arg[1] != 0, arg[2] != 0);
+}
+
+static double call_mass(const Distribution *distribution, Rng *rng,
+                        const double *arg) {
+  (void)rng;
+  return truncated_log_mass(distribution, arg[0], arg[1], arg + 2);
+}
+
+static double call_draw(const Distribution *distribution, Rng *rng,
+                        const double *arg) {
+  return distribution->draw(rng, arg);
+}
+
+static double call_truncated_draw(const Distribution *distribution, Rng *rng,
+                                  const double *arg) {
+  return truncated_draw(distribution, rng, arg[0], arg[1], arg + 2);
+}
+
+// An instruction named prefix + distribution takes `n_leading` operands and
+// then the distribution's parameters.
+typedef struct {
+  const char *prefix;
+  int n_leading;
+  bool random, needs_cdf;
+  DistributionFunction *call;
+} Family;
+
+static const Family families[] = {
+    {"density:", 1, false, false, call_density},
+    {"cdf:", 3, false, true, call_cdf},
+    {"quantile:", 3, false, true, call_quantile},
+    {"mass:", 2, false, false, call_mass},
+    {"draw:", 0, true, false, call_draw},
+    {"truncated_draw:", 2, true, false, call_truncated_draw}};
+
+static const Family *find_family(const char *name) {
+  for (size_t f = 0; f < sizeof families / sizeof *families; f++)
+    if (strncmp(name, families[f].prefix, strlen(families[f].prefix)) == 0)
+      return &families[f];
+  return NULL;
+}
+
+static void apply(const Instruction *self, Rng *rng, int n, double *out,
+                  const Lanes *arg) {
+  if (self->kernel) {
+    self->kernel(n, out, arg);
+    return;
+  }
+  const Family *family = self->memory;
+  for (int l = 0; l < n; l++) {
+    double operand[MAX_OPERANDS];
+    for (int k = 0; k < self->arity; k++)
+      operand[k] = arg[k].at[l * arg[k].step];
+    out[l] = family->call(self->detail, rng, operand);
+  }
+}
+
+// Any operation on any shapes.
+static void run_general(Instruction *self, const Block *block,
+                        Machine *machine) {
+  const bool by_lane =
+      self->operation->kind == OP_RANDOM || has_varying_operand(self);
+  const int n = by_lane ? block->n : 1;
+  const int size = shape_size(self->shape);
+  Lanes arg[MAX_OPERANDS];
+  int stride[MAX_OPERANDS];
+  bool flat = true; // elements and lanes together make one run
+  for (int k = 0; k < self->arity; k++) {
+    const Value value = self->arg[k]->value;
+    const bool is_array = shape_size(self->arg[k]->shape) > 1;
+    arg[k] = (Lanes){value.at, n == 1 ? is_array : value.step};
+    stride[k] = is_array ? value.stride : 0;
+    if (n > 1) flat &= stride[k] == value.step * n;
+  }
+  if (flat) apply(self, &machine->rng, n * size, self->out, arg);
+  for (int e = 0; e < size && !flat; e++) {
+    apply(self, &machine->rng, n, self->out + (ptrdiff_t)e * n, arg);
+    for (int k = 0; k < self->arity; k++) arg[k].at += stride[k];
+  }
+  publish(self, n);
+}
+
+static void run_kernel(Instruction *self, const Block *block,
+                       Machine *machine) {
+  (void)machine;
+  const ElementwiseOp *op = self->detail;
+  Lanes arg[MAX_OPERANDS];
+  int steps = 0;
+  for (int k = 0; k < self->arity; k++) {
+    const Value *value = &self->arg[k]->value;
+    arg[k] = (Lanes){value->at, value->step};
+    steps |= value->step;
+  }
+  const int n = steps ? block->n : 1;
+  publish(self, n);
+  if (steps || !op->scalar) {
+    self->kernel(n, self->out, arg);
+    return;
+  }
+  double operand[MAX_OPERANDS];
+  for (int k = 0; k < self->arity; k++) operand[k] = arg[k].at[0];
+  self->out[0] = op->scalar(operand);
+}
+
+// Small models and recursions are mostly arithmetic on single numbers, which a
+// call would cost several times over.
+#define DEFINE_ARITHMETIC(name, operator)                                      \
+  static void name(Instruction *self, const Block *block, Machine *machine) {  \
+    (void)machine;                                                             \
+    const Value *a = &self->arg[0]->value;                                     \
+    const Value *b = &self->arg[1]->value;                                     \
+    if (a->step | b->step) {                                                   \
+      const Lanes arg[] = {{a->at, a->step}, {b->at, b->step}};                \
+      publish(self, block->n);                                                 \
+      self->kernel(block->n, self->out, arg);                                  \
+    } else {                                                                   \
+      self->out[0] = a->at[0] operator b->at[0];                               \
+      publish(self, 1);                                                        \
+    }                                                                          \
+  }
+
+DEFINE_ARITHMETIC(run_add, +)
+DEFINE_ARITHMETIC(run_sub, -)
+DEFINE_ARITHMETIC(run_mul, *)
+DEFINE_ARITHMETIC(run_div, /)
+
+static Runner *scalar_runner(const char *name) {
+  if (strcmp(name, "add") == 0) return run_add;
+  if (strcmp(name, "sub") == 0) return run_sub;
+  if (strcmp(name, "mul") == 0) return run_mul;
+  if (strcmp(name, "div") == 0) return run_div;
+  return run_kernel;
+}
+
+static void bind(Instruction *self, Pool *pool, int instance) {
+  (void)pool, (void)instance;
+  if (self->run) return;
+  self->run = self->kernel && self->shape.rank == 0 ? scalar_runner(self->name)
+                                                    : run_general;
+}
+
+// Single numbers combine with anything; arrays must conform.
+static bool broadcast_shape(Instruction *self, int instance) {
+  (void)instance;
+  Shape shape = {0, 1, 1};
+  for (int k = 0; k < self->arity; k++) {
+    const Shape operand = self->arg[k]->shape;
+    const bool has_array = shape_size(shape) != 1;
+    if (has_array && shape_size(operand) == 1) continue;
+    if (has_array && !shapes_conform(shape, operand)) return false;
+    if (operand.rank > shape.rank || (!has_array && shape_size(operand) != 1))
+      shape = operand;
+  }
+  self->shape = shape;
+  return true;
+}
+
+bool resolve_elementwise(Instruction *instruction) {
+  static const Operation pure = {OP_PURE, broadcast_shape, bind};
+  static const Operation random = {OP_RANDOM, broadcast_shape, bind};
+  const ElementwiseOp *op = elementwise_find(instruction->name);
+  if (op && op->arity == instruction->arity) {
+    instruction->operation = &pure;
+    instruction->kernel = op->kernel;
+    instruction->detail = op;
+    return true;
+  }
+  const Family *family = find_family(instruction->name);
+  if (!family) return false;
+  const Distribution *distribution =
+      distribution_find(instruction->name + strlen(family->prefix));
+  if (!distribution || (family->needs_cdf && !distribution->cdf) ||
+      instruction->arity != family->n_leading + distribution->n_params)
+    return false;
+  instruction->operation = family->random ? &random : &pure;
+  instruction->detail = distribution;
+  instruction->memory = (void *)family;
+  return true;
+}

@@ -1,0 +1,261 @@
+// Literals, loads and stores.
+#include <math.h>
+#include <string.h>
+
+#include "vm/operations.h"
+
+enum { NO_CELL = -1 };
+
+// The cells of a slice, as distances from its base.
+typedef struct {
+  int *offset;
+  int spacing; // between neighbours if that is constant, else 0
+} Layout;
+
+static void lay_out(Instruction *self, int instance) {
+  Layout *layout = self->memory;
+  const int size = ref_offsets(self->ref, instance, layout->offset);
+  const Index index = index_borrow(layout->offset, size);
+  layout->spacing = size == 1 ? 1 : index.step;
+  if (index.at || index.first != 0) layout->spacing = 0;
+}
+
+static bool lists_cells_by_instance(const Ref *ref) {
+  return !index_is_constant(&ref->offsets_start);
+}
+
+static void find_bases(const Index *base, const Block *block, int *cell) {
+  const int n = block->n;
+  const int *list = block->list;
+  if (base->at && list)
+    for (int l = 0; l < n; l++) cell[l] = base->at[list[l]];
+  else if (base->at)
+    memcpy(cell, base->at + block->first, (size_t)n * sizeof(int));
+  else
+    for (int l = 0; l < n; l++)
+      cell[l] = base->first + base->step * block_instance(block, l);
+}
+
+static void note_fault(Machine *machine, IndexFault fault) {
+  if (!isnan(fault.value) && !machine->fault.ref) machine->fault = fault;
+}
+
+// Moves each lane's cell by its random indices, or to NO_CELL if one is bad.
+static void apply_choices(const Instruction *self, const Block *block,
+                          Machine *machine, int *cell) {
+  for (int k = 0; k < self->arity; k++) {
+    const Value index = self->arg[k]->value;
+    const double extent = self->ref->choice[k].extent.first;
+    const int stride = self->ref->choice[k].stride;
+    for (int l = 0; l < block->n; l++) {
+      const double chosen = index.at[l * index.step];
+      if (chosen >= 1 && chosen <= extent && chosen == (int)chosen) {
+        if (cell[l] != NO_CELL) cell[l] += ((int)chosen - 1) * stride;
+        continue;
+      }
+      cell[l] = NO_CELL;
+      note_fault(machine,
+                 (IndexFault){self->ref, k, block_instance(block, l), chosen});
+    }
+  }
+}
+
+// Whether the block's bases repeat (step 0) or are consecutive (step 1).
+static bool is_regular(const Index *base, const Block *block, int *step) {
+  *step = 0;
+  if (block->n == 1 || index_is_constant(base)) return true;
+  return !block->list &&
+         index_run(base, block->first, block->n, step) == block->n;
+}
+
+static void load_shared_scalar(Instruction *self, const Block *block,
+                               Machine *machine) {
+  (void)block;
+  self->value = (Value){machine->store + self->ref->base.first, 0, 1};
+}
+
+static void load_scalar(Instruction *self, const Block *block,
+                        Machine *machine) {
+  const Index *base = &self->ref->base;
+  const double *store = machine->store;
+  int step = 0;
+  if (is_regular(base, block, &step)) {
+    self->value = (Value){store + index_get(base, block->first), step, 1};
+    return;
+  }
+  const int n = block->n;
+  const int *list = block->list;
+  const int *at = base->at;
+  const double *origin = store + base->first;
+  const ptrdiff_t spacing = base->step;
+  double *out = self->out;
+  if (at && list) {
+    for (int l = 0; l < n; l++) out[l] = store[at[list[l]]];
+  } else if (at) {
+    at += block->first;
+    for (int l = 0; l < n; l++) out[l] = store[at[l]];
+  } else if (list) {
+    for (int l = 0; l < n; l++) out[l] = origin[list[l] * spacing];
+  } else {
+    origin += block->first * spacing;
+    for (int l = 0; l < n; l++) out[l] = origin[l * spacing];
+  }
+  publish(self, n);
+}
+
+// Points at the store instead of copying, where the layout allows it.
+static bool view_slice(Instruction *self, const Block *block,
+                       const double *store) {
+  const Layout *layout = self->memory;
+  const Index *base = &self->ref->base;
+  int step = 0;
+  if (layout->spacing == 0 || !is_regular(base, block, &step)) return false;
+  if (step == 0 && layout->spacing != 1) return false;
+  self->value =
+      (Value){store + index_get(base, block->first), step, layout->spacing};
+  return true;
+}
+
+static void load_general(Instruction *self, const Block *block,
+                         Machine *machine) {
+  const Ref *ref = self->ref;
+  const double *store = machine->store;
+  const bool listed = lists_cells_by_instance(ref);
+  if (!listed && self->arity == 0 && view_slice(self, block, store)) return;
+
+  int step = 0;
+  const bool same = !listed && !has_varying_operand(self) &&
+                    is_regular(&ref->base, block, &step) && step == 0;
+  const Block lanes = same ? (Block){1, block->first, NULL} : *block;
+  int cell[BLOCK_LANES];
+  find_bases(&ref->base, &lanes, cell);
+  apply_choices(self, &lanes, machine, cell);
+
+  const int n = lanes.n;
+  const int size = shape_size(self->shape);
+  const int *offset = ((const Layout *)self->memory)->offset;
+  double *out = self->out;
+  if (listed || n == 1) {
+    for (int l = 0; l < n; l++) {
+      if (listed) lay_out(self, block_instance(block, l));
+      for (int e = 0; e < size; e++)
+        out[e * n + l] = cell[l] == NO_CELL ? NAN : store[cell[l] + offset[e]];
+    }
+  } else {
+    for (int e = 0; e < size; e++, out += n)
+      for (int l = 0; l < n; l++)
+        out[l] = cell[l] == NO_CELL ? NAN : store[cell[l] + offset[e]];
+  }
+  publish(self, n);
+}
+
+static void store_scalar(Instruction *self, const Block *block,
+                         Machine *machine) {
+  const Value value = self->arg[0]->value;
+  const Index *base = &self->ref->base;
+  int step = 0;
+  if (block->n == 1) {
+    machine->store[index_get(base, block->first)] = value.at[0];
+  } else if (value.step == 1 && is_regular(base, block, &step)) {
+    memmove(machine->store + index_get(base, block->first), value.at,
+            (size_t)block->n * sizeof(double));
+  } else {
+    int cell[BLOCK_LANES];
+    find_bases(base, block, cell);
+    for (int l = 0; l < block->n; l++)
+      machine->store[cell[l]] = value.at[l * value.step];
+  }
+}
+
+static void store_slice(Instruction *self, const Block *block,
+                        Machine *machine) {
+  const Value value = self->arg[0]->value;
+  const Layout *layout = self->memory;
+  const int size = shape_size(self->arg[0]->shape);
+  const int n = block->n;
+  int cell[BLOCK_LANES];
+  int step = 0;
+  find_bases(&self->ref->base, block, cell);
+  double *first = machine->store + cell[0];
+  if (n == 1 && layout->spacing == 1) {
+    memmove(first, value.at, (size_t)size * sizeof(double));
+  } else if (value.step == 1 && is_regular(&self->ref->base, block, &step)) {
+    for (int e = 0; e < size; e++)
+      memmove(first + layout->offset[e], value.at + (ptrdiff_t)e * value.stride,
+              (size_t)n * sizeof(double));
+  } else {
+    for (int e = 0; e < size; e++)
+      for (int l = 0; l < n; l++)
+        machine->store[cell[l] + layout->offset[e]] = value_get(value, e, l);
+  }
+}
+
+static void bind_layout(Instruction *self, Pool *pool, int instance) {
+  if (!self->memory) {
+    Layout *layout = POOL_NEW(pool, Layout, 1);
+    layout->offset = POOL_NEW(pool, int, self->ref->max_size);
+    self->memory = layout;
+  }
+  lay_out(self, instance);
+}
+
+static void bind_load(Instruction *self, Pool *pool, int instance) {
+  const Ref *ref = self->ref;
+  if (ref->n_axes + ref->n_choices == 0) {
+    self->run = ref->shared ? load_shared_scalar : load_scalar;
+    return;
+  }
+  bind_layout(self, pool, instance);
+  self->run = load_general;
+}
+
+static void bind_store(Instruction *self, Pool *pool, int instance) {
+  if (self->ref->n_axes > 0) bind_layout(self, pool, instance);
+  self->run = self->ref->n_axes > 0 ? store_slice : store_scalar;
+}
+
+static void run_nothing(Instruction *self, const Block *block,
+                        Machine *machine) {
+  (void)self, (void)block, (void)machine;
+}
+
+static void bind_literal(Instruction *self, Pool *pool, int instance) {
+  (void)pool, (void)instance;
+  self->out[0] = self->literal;
+  publish(self, 1);
+  self->run = run_nothing;
+}
+
+static bool literal_shape(Instruction *self, int instance) {
+  (void)instance;
+  self->shape = (Shape){0, 1, 1};
+  return true;
+}
+
+static bool load_shape(Instruction *self, int instance) {
+  self->shape = ref_shape(self->ref, instance);
+  for (int k = 0; k < self->arity; k++)
+    if (shape_size(self->arg[k]->shape) != 1) return false;
+  return true;
+}
+
+static bool store_shape(Instruction *self, int instance) {
+  self->shape = (Shape){0, 1, 1};
+  return shapes_conform(ref_shape(self->ref, instance), self->arg[0]->shape);
+}
+
+bool resolve_memory(Instruction *instruction) {
+  static const Operation literal = {OP_LITERAL, literal_shape, bind_literal};
+  static const Operation load = {OP_LOAD, load_shape, bind_load};
+  static const Operation store = {OP_STORE, store_shape, bind_store};
+  const char *name = instruction->name;
+  const Ref *ref = instruction->ref;
+  if (strcmp(name, "literal") == 0) instruction->operation = &literal;
+  if (ref && strcmp(name, "load") == 0 && instruction->arity == ref->n_choices)
+    instruction->operation = &load;
+  if (ref && strcmp(name, "store") == 0 && instruction->arity == 1) {
+    instruction->operation = &store;
+    instruction->is_result = true;
+  }
+  return instruction->operation != NULL;
+}
