@@ -14,6 +14,7 @@ typedef struct {
 } Axis;
 
 typedef struct {
+  const char *name;
   int variable; // NO_VARIABLE for constants
   Index base;   // the first cell, with every random index at 1
   int n_axes, n_choices;

@@ -1,0 +1,94 @@
+// Random walks on a scalar and on a simplex.
+#include <math.h>
+
+#include "mcmc/metropolis.h"
+
+// Folds `x` into the interval as if it bounced between the ends.
+static double reflect(double x, double lower, double upper) {
+  if (x >= lower && x <= upper) return x;
+  if (!isfinite(upper - lower)) return x < lower ? 2 * lower - x : 2 * upper - x;
+  const double width = upper - lower;
+  const double folded = fmod(fabs(x - lower), 2 * width);
+  return lower + (folded > width ? 2 * width - folded : folded);
+}
+
+static void adapt_lanes(Chain *chain, const Batch *batch, int offset,
+                        const double *accepted) {
+  const Settings *settings = &batch->class->settings;
+  const int quick_length = quick_start_length(settings);
+  if (!settings->adaptive) return;
+  for (int l = 0; l < batch->n; l++) {
+    double *tuning = lane_tuning(chain, batch, l) + offset;
+    if (count_proposal(tuning, settings, quick_length, accepted[l]))
+      adapt_scale(tuning, settings, 1);
+  }
+}
+
+static void draw_steps(Chain *chain, const Batch *batch, int offset,
+                       double *step) {
+  rng_fill_normal(&chain->machine.rng, batch->n, step);
+  for (int l = 0; l < batch->n; l++)
+    step[l] *= lane_tuning(chain, batch, l)[offset + TUNING_SCALE];
+}
+
+void update_rw(Chain *chain, Batch *batch) {
+  const Settings *settings = &batch->class->settings;
+  const int n = batch->n;
+  double *room = lane_room(chain, batch, 5 + METROPOLIS_ROOM);
+  double *current = take_room(&room, batch, 1);
+  double *proposal = take_room(&room, batch, 1);
+  double *step = take_room(&room, batch, 1);
+  targets_read(chain, batch, current);
+  draw_steps(chain, batch, 0, step);
+  if (settings->log_scale) {
+    chain->exp(n, proposal, (Lanes[]){{step, 1}});
+    for (int l = 0; l < n; l++) proposal[l] *= current[l];
+  } else {
+    for (int l = 0; l < n; l++) proposal[l] = current[l] + step[l];
+  }
+  if (settings->reflective) {
+    double *lower = take_room(&room, batch, 1);
+    double *upper = take_room(&room, batch, 1);
+    batch_own_outputs(chain, batch, (double *[]){lower, upper});
+    for (int l = 0; l < n; l++)
+      proposal[l] = reflect(proposal[l], lower[l], upper[l]);
+  }
+  adapt_lanes(chain, batch, 0,
+              metropolis_step(chain, batch, current, proposal,
+                              settings->log_scale ? step : NULL, room));
+}
+
+// Each component in turn is multiplied by exp(step) and the whole renormalised.
+// That is a symmetric move in log ratios, whose Jacobian is the product of the
+// components.
+void update_rw_dirichlet(Chain *chain, Batch *batch) {
+  const int width = batch->class->width;
+  double *room =
+      lane_room(chain, batch, 2 * (size_t)width + 2 + METROPOLIS_ROOM);
+  double *current = take_room(&room, batch, (size_t)width);
+  double *proposal = take_room(&room, batch, (size_t)width);
+  double *step = take_room(&room, batch, 1);
+  double *log_jacobian = take_room(&room, batch, 1);
+  targets_read(chain, batch, current);
+  for (int k = 0; k < width; k++) {
+    draw_steps(chain, batch, k * SCALE_TUNING_SIZE, step);
+    for (int l = 0; l < batch->n; l++) {
+      const double *from = current + (ptrdiff_t)l * width;
+      double *to = proposal + (ptrdiff_t)l * width;
+      double total = 0;
+      for (int e = 0; e < width; e++) {
+        to[e] = e == k ? from[e] * exp(step[l]) : from[e];
+        total += to[e];
+      }
+      log_jacobian[l] = step[l] - width * log(total);
+      for (int e = 0; e < width; e++) {
+        to[e] /= total;
+        // A component that underflowed could never grow again.
+        if (to[e] == 0 && from[e] != 0) log_jacobian[l] = NAN;
+      }
+    }
+    adapt_lanes(
+        chain, batch, k * SCALE_TUNING_SIZE,
+        metropolis_step(chain, batch, current, proposal, log_jacobian, room));
+  }
+}

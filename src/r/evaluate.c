@@ -1,0 +1,78 @@
+// Runs a model's programs on state that R owns, and changes in place.
+#include <R_ext/Random.h>
+
+#include "r/engine.h"
+#include "r/entries.h"
+#include "vm/cursor.h"
+
+static SEXP describe_fault(const IndexFault *fault,
+                           const Declaration *declaration) {
+  const char *names[] = {"node", "variable", "value", "extent", ""};
+  SEXP result = PROTECT(Rf_mkNamed(VECSXP, names));
+  const Ref *ref = fault->ref;
+  SET_VECTOR_ELT(
+      result, 0,
+      Rf_ScalarInteger(declaration->first_node + fault->instance + 1));
+  SET_VECTOR_ELT(result, 1, Rf_mkString(ref->name));
+  SET_VECTOR_ELT(result, 2, Rf_ScalarReal(fault->value));
+  SET_VECTOR_ELT(result, 3,
+                 Rf_ScalarInteger(ref->choice[fault->choice].extent.first));
+  UNPROTECT(1);
+  return result;
+}
+
+// The task's total, or a list that describes a bad random index.
+SEXP r_run_nodes(SEXP pointer, SEXP values, SEXP log_prob, SEXP nodes,
+                 SEXP task_number) {
+  Engine *engine = engine_of(pointer);
+  const Model *model = &engine->model;
+  const Task task = (Task)Rf_asInteger(task_number);
+  const Plan plan =
+      plan_make(model, read_positions(engine, nodes, model->n_nodes),
+                Rf_length(nodes), task, &engine->scratch);
+  Machine machine = {.store = REAL(values), .rng = {.from_r = true}};
+  int faulty = 0;
+  if (task == TASK_SIMULATE) GetRNGstate();
+  const double total =
+      plan_run(model, &plan, task, &machine, REAL(log_prob), &faulty);
+  if (task == TASK_SIMULATE) PutRNGstate();
+  pool_release(&engine->scratch);
+  if (machine.fault.ref)
+    return describe_fault(&machine.fault, &model->declaration[faulty]);
+  return Rf_ScalarReal(total);
+}
+
+static SEXP write_output(const Cursor *cursor) {
+  const Shape shape = cursor->program->output[0]->shape;
+  SEXP result = shape.rank == 2
+                          ? Rf_allocMatrix(REALSXP, shape.rows, shape.cols)
+                          : Rf_allocVector(REALSXP, shape_size(shape));
+  for (int e = 0; e < shape_size(shape); e++)
+    REAL(result)[e] = value_get(cursor_output(cursor, 0), e, 0);
+  return result;
+}
+
+// A program's one output: at one instance, of any shape; or, if `instance` is
+// NULL, its first element at every instance.
+SEXP r_evaluate(SEXP pointer, SEXP values, SEXP spec, SEXP instance) {
+  Engine *engine = engine_of(pointer);
+  Workspace workspace = {.pool = &engine->scratch};
+  Program *program = read_sound_program(spec, &workspace, NULL);
+  Machine machine = {.store = REAL(values)};
+  const int n = program->n_instances;
+  if (!Rf_isNull(instance)) {
+    const Span alone = {.first = read_positions(engine, instance, n)[0],
+                        .count = 1};
+    Cursor cursor = cursor_open(program, &machine, alone);
+    cursor_evaluate(&cursor);
+    return write_output(&cursor);
+  }
+  SEXP result = PROTECT(Rf_allocVector(REALSXP, n));
+  double *out = REAL(result);
+  Cursor cursor = cursor_open(program, &machine, (Span){.count = n});
+  while (cursor_next(&cursor))
+    for (int l = 0; l < cursor.block.n; l++)
+      out[cursor.offset + l] = value_get(cursor_output(&cursor, 0), 0, l);
+  UNPROTECT(1);
+  return result;
+}
