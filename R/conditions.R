@@ -17,3 +17,27 @@ warn <- function(kind, ..., where = NULL) {
 compose_message <- function(..., where) {
   paste(c(paste0(...), sprintf("  In: %s", where)), collapse = "\n")
 }
+
+# Called from C.
+abort_memory <- function(bytes) {
+  abort(
+    "memory", "There is not enough memory for a table of ",
+    format(structure(bytes, class = "object_size"), units = "auto"), "."
+  )
+}
+
+note <- function(...) {
+  if (isTRUE(getNimbleOption("verbose"))) message("  [Note] ", ...)
+}
+
+quoted <- function(x) paste0("`", x, "`")
+
+as_text <- function(code) {
+  gsub("\\s+", " ", deparse1(code, collapse = " ", control = NULL))
+}
+
+# "a, b, c and 4 more"
+some_of <- function(x, most = 5L, count = length(x)) {
+  shown <- paste(utils::head(x, most), collapse = ", ")
+  if (count > most) paste(shown, "and", count - most, "more") else shown
+}

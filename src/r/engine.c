@@ -1,6 +1,8 @@
 // Makes engines, and keeps R's caches out of what it saves.
 #include "r/engine.h"
 
+#include <R_ext/RS.h>
+
 #include "r/entries.h"
 
 static void engine_free(SEXP pointer) {

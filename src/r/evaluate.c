@@ -76,3 +76,15 @@ SEXP r_evaluate(SEXP pointer, SEXP values, SEXP spec, SEXP instance) {
   UNPROTECT(1);
   return result;
 }
+
+SEXP r_write_cells(SEXP store, SEXP cells, SEXP values) {
+  double *to = REAL(store);
+  const R_xlen_t count = Rf_xlength(cells);
+  if (Rf_xlength(values) != count) Rf_error("cells and values do not match");
+  for (R_xlen_t i = 0; i < count; i++) {
+    const int cell = INTEGER_ELT(cells, i);
+    if (cell < 1 || cell > Rf_xlength(store)) Rf_error("a cell is out of range");
+    to[cell - 1] = REAL_ELT(values, i);
+  }
+  return R_NilValue;
+}

@@ -67,12 +67,17 @@ static void run_max(Instruction *self, const Block *block, Machine *machine) {
   fold(self, block, -INFINITY, greater);
 }
 
-static void run_length(Instruction *self, const Block *block,
-                       Machine *machine) {
-  (void)block, (void)machine;
-  self->out[0] = shape_size(self->arg[0]->shape);
-  publish(self, 1);
-}
+#define DEFINE_MEASURE(name, measure)                                          \
+  static void name(Instruction *self, const Block *block, Machine *machine) {  \
+    (void)block, (void)machine;                                                \
+    const Shape shape = self->arg[0]->shape;                                   \
+    self->out[0] = measure;                                                    \
+    publish(self, 1);                                                          \
+  }
+
+DEFINE_MEASURE(run_length, shape_size(shape))
+DEFINE_MEASURE(run_nrow, shape.rows)
+DEFINE_MEASURE(run_ncol, shape.cols)
 
 static void run_inprod(Instruction *self, const Block *block,
                        Machine *machine) {
@@ -133,6 +138,8 @@ static const Reduction reductions[] = {{"sum", 1, run_sum},
                                        {"min", 1, run_min},
                                        {"max", 1, run_max},
                                        {"length", 1, run_length},
+{"nrow", 1, run_nrow},
+{"ncol", 1, run_ncol},
                                        {"inprod", 2, run_inprod},
                                        {"total_weight", 1, run_total_weight},
                                        {"weight_of", 2, run_weight_of}};

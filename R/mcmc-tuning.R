@@ -1,0 +1,55 @@
+# `mcmc$samplerFunctions`: a view of each sampler's tuning.
+
+#' @export
+length.lithe_samplers <- function(x) count_rows(state_of(x)$conf$samplers)
+
+#' @export
+`$.lithe_samplers` <- function(x, name) {
+  as_choice(name, "contentsList")
+  lapply(seq_len(length(x)), function(row) x[[row]])
+}
+
+#' @export
+`[[.lithe_samplers` <- function(x, i) {
+  mcmc <- state_of(x)
+  row <- select_rows(mcmc$conf, ind = as_count(i))
+  chain <- chain_of(mcmc)
+  rows <- take_rows(mcmc$conf$samplers, row)
+  width <- row_cells(definition_of(mcmc$conf$model), rows)$sizes
+  start <- chain$tuning$start[[row]]
+  tuning <- mcmc$tuning %||% chain$tuning$values
+  setter <- function(option, part) {
+    function(value) retune(mcmc, row, option, value, start + part)
+  }
+  scale <- list(scale = tuning[start + 1L], setScale = setter("scale", 1L))
+  c(list(name = rows$name), switch(rows$type,
+    RW = scale,
+    RW_block = c(scale, list(
+      propCov = matrix(tuning[start + 4L + seq_len(width^2)], width),
+      setPropCov = setter("propCov", 4L + seq_len(2L * width^2))
+    )),
+    RW_dirichlet = list(scaleVec = tuning[start + 4L * seq_len(width) - 3L]),
+    slice = list(width = tuning[[start + 1L]])
+  ))
+}
+
+# Changes a control option of one sampler, and the `places` in the present tuning
+# that follow from it.
+retune <- function(mcmc, row, option, value, places) {
+  conf <- copy_conf(mcmc$conf)
+  control <- conf$controls[[conf$samplers$control[[row]]]]
+  control[[option]] <- value
+  conf$samplers$control[[row]] <- intern_control(conf, control)
+  conf$samplers$is_default[[row]] <- FALSE
+  widths <- row_cells(definition_of(conf$model), conf$samplers)$sizes
+  initial <- initial_tuning(conf, widths)$values
+  mcmc$conf <- conf
+  if (!is.null(mcmc$tuning)) mcmc$tuning[places] <- initial[places]
+  invisible()
+}
+
+#' @export
+print.lithe_samplers <- function(x, ...) {
+  print_samplers(state_of(x)$conf)
+  invisible(x)
+}

@@ -1,0 +1,199 @@
+# Puts a model's definition together from its recipe: the `code`, the
+# `constants`, and the extents (`dimensions`) known for its variables.
+#
+# A definition is an environment, shared by all copies of a model and never
+# saved. Nodes are numbered by declaration and then by instance.
+
+# Kernels may read a vector past the last cell.
+store_padding <- 8L
+
+define_model <- function(recipe) {
+  constants <- list2env(recipe$constants, parent = static_functions())
+  tables <- new.env(parent = emptyenv())
+  statements <- lapply(parse_statements(recipe$code), expand_loops, constants)
+  statements <- Filter(function(statement) statement$n > 0L, statements)
+  statements <- lapply(statements, lower_statement, tables)
+  fixed <- c(recipe$constants, as.list(tables))
+  layout <- lay_out(statements, recipe$dimensions, fixed)
+  is_constant <- vapply(layout, `[[`, NA, "constant")
+  variables <- layout[!is_constant]
+  size_of <- function(variables) sum(vapply(variables, `[[`, 0L, "size"))
+
+  definition <- list2env(parent = emptyenv(), list(
+    variables = variables,
+    offsets = vapply(variables, `[[`, 0L, "offset", USE.NAMES = FALSE),
+    n_cells = size_of(variables),
+    n_stochastic_cells = size_of(Filter(function(x) x$stochastic, variables)),
+    constants = fixed[names(layout)[is_constant]],
+    declarations = lapply(statements, place_statement, layout)
+  ))
+  link_definition(definition)
+  check_selections(definition)
+  definition
+}
+
+# A store that holds `values` for the variables.
+new_store <- function(definition, values = rep(NA_real_, definition$n_cells)) {
+  unlist(
+    c(list(values), definition$constants, list(numeric(store_padding))),
+    use.names = FALSE
+  )
+}
+
+# Turns accesses into `refs`, and orders the instances so that those of one
+# shape are together and their cells follow one another. `loop_rank` is then
+# each instance's place in the user's loops.
+place_statement <- function(statement, layout) {
+  refs <- lapply(statement$accesses, function(access) {
+    locate(access, layout[[access$name]], statement)
+  })
+  statement$sliced <- index_kinds(statement$accesses[[1L]]) != "single"
+  statement$accesses <- NULL
+  check_scalar_target(statement, refs[[1L]])
+  keys <- c(unlist(lapply(refs, `[[`, "extents"), FALSE), list(refs[[1L]]$base))
+  keys <- keys[lengths(keys) > 1L]
+  order <- if (length(keys) > 0L) do.call(order, keys)
+  if (is.unsorted(order)) {
+    refs <- lapply(refs, reorder_ref, order)
+    statement$indices <- lapply(statement$indices, `[`, order)
+    statement$loop_rank <- order
+  }
+  c(statement, list(refs = refs))
+}
+
+check_scalar_target <- function(statement, target) {
+  if (!statement$stochastic) {
+    return(invisible())
+  }
+  sizes <- ref_sizes(target)
+  if (distribution_ranks(entry_of(statement))[["value"]] == 0 && any(sizes > 1L)) {
+    refuse(
+      statement, "size", quoted(statement$distribution), " gives one number, ",
+      "but the left side has ", sizes[sizes > 1L][[1L]], ". Use a loop.",
+      instance = which(sizes > 1L)[[1L]]
+    )
+  }
+}
+
+# Builds the engine for the definition's declarations, and adds its tables.
+link_definition <- function(definition) {
+  declarations <- definition$declarations
+  counts <- vapply(declarations, `[[`, 0L, "n")
+  definition$first_node <- cumsum(counts) - counts + 1L
+  definition$n_nodes <- sum(counts)
+  definition$declaration_of <- rep.int(seq_along(counts), counts)
+  definition$stochastic <-
+    rep.int(vapply(declarations, `[[`, NA, "stochastic"), counts)
+  built <- .Call(C_engine_new, list(
+    n_variables = length(definition$variables), n_cells = definition$n_cells,
+    declarations = lapply(declarations, engine_declaration)
+  ))
+  if (!is.null(built$misfit)) {
+    refuse_misfit(declarations[[built$declaration]], built$misfit)
+  }
+  definition$engine <- built$pointer
+  if (!is.null(built$failure)) refuse_graph(definition, built$failure)
+  list2env(built[c("owner", "depth", "computed_depth")], definition)
+}
+
+engine_declaration <- function(declaration) {
+  list(
+    n = declaration$n, stochastic = declaration$stochastic,
+    target = declaration$refs[1L],
+    parents = Filter(function(ref) {
+      !is.null(ref) && ref$variable >= 0L
+    }, declaration$refs[-1L]),
+    calculate = calculation_program(declaration),
+    simulate = if (declaration$stochastic) {
+      emit_program(declaration, list(draw_tree(declaration)), store = TRUE)
+    }
+  )
+}
+
+refuse_misfit <- function(declaration, misfit) {
+  shapes <- apply(misfit$shapes, 2L, function(shape) {
+    describe_extents(shape[if (shape[[1L]] > 1L) 2:3 else 2L])
+  })
+  problem <- if (misfit$op == "store") {
+    c("The left side is ", shapes[[1L]], ", but the right side gives ", shapes[[2L]])
+  } else {
+    c(
+      "The sizes do not fit together in ", describe_operation(misfit$op),
+      ": ", paste(shapes, collapse = "; ")
+    )
+  }
+  refuse(
+    declaration, "size", paste(problem, collapse = ""), ".",
+    instance = misfit$instance
+  )
+}
+
+describe_operation <- function(op) {
+  symbols <- c(
+    add = "+", sub = "-", mul = "*", div = "/", pow = "^", matmul = "%*%",
+    muladd = "a * b + c", load = "[", select_rows = "[", select_cols = "["
+  )
+  if (op %in% names(symbols)) {
+    return(quoted(symbols[[op]]))
+  }
+  if (op %in% names(model_functions)) quoted(op) else "the right side"
+}
+
+refuse_graph <- function(definition, failure) {
+  names <- quoted(node_names(definition, failure[2:3]))
+  if (failure[[1L]] == 1L) {
+    through <- if (failure[[2L]] != failure[[3L]]) c(", through ", names[[2L]])
+    refuse_node(
+      definition, failure[[2L]], "cycle", names[[1L]], " depends on itself",
+      paste(through, collapse = ""), "."
+    )
+  }
+  abort(
+    "duplicate", quoted(cell_names(definition, failure[[4L]])),
+    " is declared twice.",
+    where = vapply(failure[3:2], describe_node, "", definition = definition)
+  )
+}
+
+# Constant indices into computed arrays can be checked only now that the engine
+# knows the arrays' sizes.
+check_selections <- function(definition) {
+  store <- NULL
+  for (declaration in definition$declarations) {
+    for (selection in declaration$selections) {
+      store <- store %||% new_store(definition)
+      check <- function(tree) evaluate_tree(definition, store, declaration, tree)
+      bad <- match(FALSE, check(selection$valid) %in% 1)
+      if (!is.na(bad)) {
+        refuse(
+          declaration, "index", "An index in ", quoted(as_text(selection$code)),
+          " is not a whole number from 1 to ",
+          at_instance(check(selection$extent), bad), ".",
+          instance = bad
+        )
+      }
+    }
+  }
+}
+
+declaration_at <- function(definition, node) {
+  definition$declarations[[definition$declaration_of[[node]]]]
+}
+
+instance_of <- function(definition, nodes) {
+  nodes - definition$first_node[definition$declaration_of[nodes]] + 1L
+}
+
+declaration_nodes <- function(definition, d) {
+  seq.int(definition$first_node[[d]], length.out = definition$declarations[[d]]$n)
+}
+
+describe_node <- function(definition, node) {
+  describe_statement(
+    declaration_at(definition, node), instance_of(definition, node)
+  )
+}
+
+refuse_node <- function(definition, node, kind, ...) {
+  abort(kind, ..., where = describe_node(definition, node))
+}
