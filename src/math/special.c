@@ -1,30 +1,25 @@
 #include "math/special.h"
 
-#include <Rmath.h>
-
-// Stirling's series below is good to rounding from here up.
-enum { STIRLING_FROM = 10 };
+static const double pi = 3.141592653589793;
 
 // Counts below this give terms small enough to be added as they stand.
 static const double modest_count = 1000;
 
 double log_factorials[TABLED_FACTORIALS];
 
-// log(gamma(x)) less (x - 1/2) log(x) - x + log(2 pi) / 2.
 static double stirling_series(double x) {
-  const double r = 1 / x, s = r * r, s2 = s * s;
-  return r * ((1.0 / 12 - s * (1.0 / 360)) +
-              s2 * ((1.0 / 1260 - s * (1.0 / 1680)) +
-                    s2 * ((1.0 / 1188 - s * (691.0 / 360360)) + s2 / 156)));
+  const double r = 1 / x;
+  return STIRLING_SERIES(r, r * r);
 }
 
 static double stirling(double x) {
-  return (x - 0.5) * (log(x) - 1) + (M_LN_SQRT_2PI - 0.5) + stirling_series(x);
+  return (x - 0.5) * (log(x) - 1) + (log_root_two_pi - 0.5) +
+         stirling_series(x);
 }
 
 static double stirling_error(double x) {
   if (x >= STIRLING_FROM) return stirling_series(x);
-  return log_gamma(x) - (x - 0.5) * log(x) + x - M_LN_SQRT_2PI;
+  return log_gamma(x) - (x - 0.5) * log(x) + x - log_root_two_pi;
 }
 
 __attribute__((constructor)) static void tabulate_factorials(void) {
@@ -41,13 +36,12 @@ double log_gamma(double x) {
   if (x <= 0) {
     if (x == floor(x)) return INFINITY;
     if (x > -1) return log_gamma(x + 1) - log(-x);
-    const double sine = sin(M_PI * fabs(x - nearbyint(x)));
-    return log(M_PI / sine) - log_gamma(1 - x);
+    const double sine = sin(pi * fabs(x - nearbyint(x)));
+    return log(pi / sine) - log_gamma(1 - x);
   }
   if (x == (int)x) return log_factorials[(int)x - 1];
-  double product = 1;
-  for (int k = 0; k < STIRLING_FROM; k++) product *= x + k;
-  return stirling(x + STIRLING_FROM) - log(product);
+  const double ends = x * (x + 9);
+  return stirling(x + STIRLING_FROM) - log(RISING_PRODUCT(ends));
 }
 
 double log_beta(double a, double b) {
@@ -62,7 +56,7 @@ double log_beta(double a, double b) {
                         (large - 0.5) * log1p(-small / sum);
   if (small < STIRLING_FROM)
     return shared + log_gamma(small) + small * (1 - log(sum));
-  return shared + stirling_series(small) + M_LN_SQRT_2PI +
+  return shared + stirling_series(small) + log_root_two_pi +
          small * log(small / sum) - 0.5 * log(small);
 }
 
@@ -72,7 +66,7 @@ double log_choose(double n, double k) {
   k = nearbyint(k);
   if (k < 2) return k < 0 ? -INFINITY : k == 0 ? 0 : log(fabs(n));
   if (n < 0) return log_choose(k - n - 1, k);
-  if (fabs(n - nearbyint(n)) <= 1e-7 * fmax(1, n)) {
+  if (is_nearly_whole(n)) {
     n = nearbyint(n);
     if (n < k) return -INFINITY;
     if (n - k < 2) return log_choose(n, n - k);
@@ -80,6 +74,22 @@ double log_choose(double n, double k) {
   if (n < k - 1)
     return log_gamma(n + 1) - log_gamma(k + 1) - log_gamma(n - k + 1);
   return -log1p(n) - log_beta(n - k + 1, k + 1);
+}
+
+double log_count_factorial(double x) {
+  if (isnan(x)) return x;
+  const double count = as_count(x);
+  return count < 0 ? INFINITY : log_factorial(count);
+}
+
+double log_count_choose(double size, double x) {
+  if (isnan(size) || isnan(x)) return size + x;
+  const double n = as_count(size), k = as_count(x);
+  if (n < 0) return NAN;
+  if (k < 0 || k > n) return -INFINITY;
+  if (n >= TABLED_FACTORIALS) return log_choose(n, k);
+  return log_factorials[(int)n] - log_factorials[(int)k] -
+         log_factorials[(int)(n - k)];
 }
 
 // x log(x / mean) + mean - x, as in Loader (2000), "Fast and accurate
@@ -99,7 +109,7 @@ double log_poisson_term(double x, double mean) {
   if (mean == INFINITY) return -INFINITY;
   if (x < modest_count) return times_log(x, mean) - mean - log_factorial(x);
   return -half_deviance(x, mean) - stirling_series(x) - 0.5 * log(x) -
-         M_LN_SQRT_2PI;
+         log_root_two_pi;
 }
 
 double log_binomial_term(double successes, double failures, double prob) {
@@ -112,6 +122,6 @@ double log_binomial_term(double successes, double failures, double prob) {
            failures * log1p(-prob);
   return stirling_series(size) - stirling_error(successes) -
          stirling_error(failures) - half_deviance(successes, size * prob) -
-         half_deviance(failures, size * (1 - prob)) - M_LN_SQRT_2PI -
+         half_deviance(failures, size * (1 - prob)) - log_root_two_pi -
          0.5 * log(successes * (failures / size));
 }

@@ -7,6 +7,8 @@
 #define ENTRIES(X)                                                             \
   X(apply_elementwise, 2)                                                      \
   /* univariate */                                                             \
+  X(apply_distribution, 5)                                                     \
+  X(draw_distribution, 5)                                                      \
   /* dense */                                                                  \
   /* end */
 
