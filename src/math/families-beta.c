@@ -40,14 +40,15 @@ static double tail_factor(double x, double a, double b) {
 }
 
 // In far tails Rmath's logarithm loses its accuracy, then underflows and warns.
+// It warns for a tiny x too.
 double incomplete_beta(double x, double a, double b, bool lower_tail,
                        bool log_p) {
-  const double far_log_tail = -200;
+  const double far_log_tail = -200, tiny = 1e-200;
   if (x > 0 && x < 1 && a > 0 && b > 0 && !is_degenerate(a, b)) {
     const bool below = x < (a + 1) / (a + b + 2);
     const double log_leading = beta_log_density(x, (double[]){a, b}) + log(x) +
                                log1p(-x) - log(below ? a : b);
-    if (log_leading < far_log_tail) {
+    if (log_leading < far_log_tail || x < tiny) {
       const double factor =
           below ? tail_factor(x, a, b) : tail_factor(1 - x, b, a);
       if (factor > 0 && factor < INFINITY)

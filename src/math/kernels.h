@@ -192,6 +192,23 @@ __attribute__((noinline)) static void redo_lanes(int n, double *out,
       redo_lanes(n, out, arg, leading, redo_##name, true);                     \
   }
 
+// The processor overlaps more vectors in two short loops than in one long one.
+#define DEFINE_STAGED(name, arity)                                             \
+  WRAP(redo_##name, arity, name##_fallback)                                    \
+  SWEEP(name##_start, 2)                                                       \
+  SWEEP(name##_finish, 3)                                                      \
+  static double one_##name(const double *arg) {                                \
+    const Vec x = splat(arg[0]), param = splat(arg[1]);                        \
+    const Vec result =                                                         \
+        vec_##name##_finish(x, param, vec_##name##_start(x, param));           \
+    return isnan(result[0]) ? redo_##name(arg) : result[0];                    \
+  }                                                                            \
+  static void kernel_##name(int n, double *out, const Lanes *arg) {            \
+    sweep_##name##_start(n, out, arg);                                         \
+    if (sweep_##name##_finish(n, out, (Lanes[]){arg[0], arg[1], {out, 1}}))    \
+      redo_lanes(n, out, arg, arity, redo_##name, true);                       \
+  }
+
 #define DEFINE_LOOPED(name, arity, function)                                   \
   WRAP(one_##name, arity, function)                                            \
   static void kernel_##name(int n, double *out, const Lanes *arg) {            \
@@ -200,12 +217,12 @@ __attribute__((noinline)) static void redo_lanes(int n, double *out,
   }
 
 OPERATIONS(DEFINE_ARITHMETIC, DEFINE_EXACT, DEFINE_GUARDED, DEFINE_POWER,
-           DEFINE_DENSITY, DEFINE_LOOPED)
+           DEFINE_DENSITY, DEFINE_STAGED, DEFINE_LOOPED)
 
 #define ROW(name, arity) {#name, arity, kernel_##name, one_##name},
 #define ROW_WITH(name, arity, detail) ROW(name, arity)
 static const ElementwiseOp ops[] = {
-    OPERATIONS(ROW, ROW, ROW_WITH, ROW_WITH, ROW_WITH, ROW_WITH)};
+    OPERATIONS(ROW, ROW, ROW_WITH, ROW_WITH, ROW_WITH, ROW, ROW_WITH)};
 
 const KernelSet KERNEL_SET = {ops,
                               sizeof ops / sizeof *ops,

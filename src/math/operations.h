@@ -7,8 +7,10 @@
 //   POWER       guarded, with short cuts for a shared exponent
 //   DENSITY     a formula, and the number of leading operands that its
 //               fallback takes; a NaN in one of those is the result
+//   STAGED      a density of two operands, in vec_name_start() and
+//               vec_name_finish(), which also takes the first part's result
 //   LOOPED      a scalar function alone
-#define OPERATIONS(ARITHMETIC, EXACT, GUARDED, POWER, DENSITY, LOOPED)         \
+#define OPERATIONS(ARITHMETIC, EXACT, GUARDED, POWER, DENSITY, STAGED, LOOPED) \
   ARITHMETIC(add, 2)                                                           \
   ARITHMETIC(sub, 2)                                                           \
   ARITHMETIC(mul, 2)                                                           \
@@ -81,8 +83,8 @@
   EXACT(truncate, 5)                                                           \
   EXACT(flat_density, 1)                                                       \
   EXACT(half_flat_density, 1)                                                  \
-  DENSITY(bernoulli_density, 2, 2)                                             \
-  DENSITY(bernoulli_logit_density, 2, 2)                                       \
+  STAGED(bernoulli_density, 2)                                                 \
+  STAGED(bernoulli_logit_density, 2)                                           \
   DENSITY(binomial_density, 6, 3)                                              \
   DENSITY(poisson_density, 4, 2)                                               \
   DENSITY(negative_binomial_density, 8, 3)                                     \

@@ -45,23 +45,27 @@ INLINE Vec vec_log_count_choose(Vec size, Vec x) {
                        nan_unless(where_tabled(x), value));
 }
 
-INLINE Vec if_binary(Vec x, Vec log_density) {
+// The probability of x.
+INLINE Vec vec_bernoulli_density_start(Vec x, Vec prob) {
   const Vec distance = vec_abs(x - 0.5);
-  return minus_infinity_where(WHERE(distance > 1),
-                              nan_unless(WHERE(distance == 0.5), log_density));
+  const Vec chance =
+      nan_unless(WHERE(distance == 0.5), pick(WHERE(x > 0.5), prob, 1 - prob));
+  return nan_unless(where_probability(prob),
+                    zero_unless(~WHERE(distance > 1), chance));
 }
 
-INLINE Vec vec_bernoulli_density(Vec x, Vec prob) {
-  const Mask success = WHERE(x > 0.5);
-  const Vec complement = 1 - prob;
-  const Vec value = log_of_sum(pick(success, prob, complement),
-                               zero_unless(~success, (1 - complement) - prob));
-  return nan_unless(where_probability(prob), if_binary(x, value));
+INLINE Vec vec_bernoulli_density_finish(Vec x, Vec prob, Vec chance) {
+  return log_of_sum(chance, zero_unless(WHERE(x < 0.5), (1 - chance) - prob));
 }
 
-INLINE Vec vec_bernoulli_logit_density(Vec x, Vec eta) {
-  const Vec value = vec_log_ilogit(negated_where(WHERE(x < 0.5), eta));
-  return nan_unless(WHERE(vec_abs(x - 0.5) == 0.5), value);
+// The odds of the rarer outcome.
+INLINE Vec vec_bernoulli_logit_density_start(Vec x, Vec eta) {
+  return nan_unless(WHERE(vec_abs(x - 0.5) == 0.5), vec_exp(-vec_abs(eta)));
+}
+
+INLINE Vec vec_bernoulli_logit_density_finish(Vec x, Vec eta, Vec odds) {
+  const Vec log_odds = negated_where(WHERE(x < 0.5), eta);
+  return zero_unless(WHERE(log_odds < 0), log_odds) - log1p_of_fraction(odds);
 }
 
 INLINE Vec vec_binomial_density(Vec x, Vec prob, Vec size, Vec log_prob,

@@ -116,8 +116,8 @@ INLINE Vec log1p_of_fraction(Vec x) {
   return x - s * (x - z * POLYNOMIAL(z, atanh_tail_wide));
 }
 
-// x^y for positive normal x. The logarithm is carried in two parts, because
-// exp() magnifies its error by the size of y log(x).
+// x^y for positive normal x. The logarithm is carried in two parts, because y
+// magnifies its error; that keeps the result within 2 ulp for |y| below 64.
 INLINE Vec positive_power(Vec x, Vec y) {
   const LogParts parts = log_parts(x);
   const Vec f = parts.f, f_high = high_half(f), whole = parts.k * ln2_high;
@@ -140,8 +140,7 @@ INLINE Vec vec_pow(Vec x, Vec y) {
       WHERE(size > 1.5) & WHERE(size < 0x1p53) &
       WHERE(vec_abs(size - vec_round(size)) < size * 0x1p-50);
   const Mask regular = where_normal(base) & ~nearly_whole &
-                       WHERE(vec_abs(y) < 0x1p53) &
-                       (~negative | where_whole(y));
+                       WHERE(vec_abs(y) < 64) & (~negative | where_whole(y));
   Vec power = negated_where(negative & ~where_whole(y * 0.5), size);
   power =
       zero_unless(~(WHERE(x == 0) & WHERE(y > 0)), nan_unless(regular, power));

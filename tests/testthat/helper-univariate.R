@@ -70,6 +70,13 @@ complete_params <- function(form, values, run = elementwise) {
   c(given, lapply(derived, evaluate_table_expression, given, run))
 }
 
+# Every parameter's value, from those that the C distribution takes.
+all_params <- function(name, params) {
+  entry <- scalar_distributions[[name]]
+  form <- Find(function(form) setequal(form$given, entry$params), entry$forms)
+  complete_params(form, stats::setNames(params, entry$params))
+}
+
 table_density <- function(name, x, values, form = 1, run = elementwise) {
   entry <- scalar_distributions[[name]]
   params <- complete_params(entry$forms[[form]], values, run)

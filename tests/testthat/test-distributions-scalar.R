@@ -1,10 +1,3 @@
-# Every parameter's value, from those that the C distribution takes.
-all_params <- function(name, params) {
-  entry <- scalar_distributions[[name]]
-  form <- Find(function(form) setequal(form$given, entry$params), entry$forms)
-  complete_params(form, stats::setNames(params, entry$params))
-}
-
 test_points <- function(family, params) {
   c(do.call(family$r, c(12, params)), -3, 0, 0.5, 1, 2, 30, Inf, -Inf, NA)
 }
@@ -179,6 +172,7 @@ test_that("far tails are finite and raise no warning", {
     expect_silent(apply_distribution("dbin", "cdf", list(25, 5000, 0.6), TRUE)),
     log_sum(dbinom(0:25, 5000, 0.6, log = TRUE)), 1e-13
   )
+  expect_silent(apply_distribution("dbeta", "quantile", list(0.5, 3e-4, 24)))
   for_each_case(function(name, family, params, label) {
     for (lower_tail in c(TRUE, FALSE)) {
       apply <- function(what, x) {
@@ -230,19 +224,28 @@ test_that("priors are the members of their families that they claim to be", {
   }
 })
 
+# Arguments for one call, or for two if the function has rival parameters.
+call_arguments <- function(formal) {
+  rivals <- Find(
+    function(pair) all(pair %in% formal),
+    list(c("rate", "scale"), c("prob", "mu")),
+    nomatch = ""
+  )
+  lapply(rivals, function(unused) {
+    given <- setdiff(formal, unused)
+    values <- ifelse(given == "max", 5, c(3, 0.4, 2))
+    as.list(stats::setNames(values, given))
+  })
+}
+
 test_that("calls of R's functions map onto the C parameters", {
   for (name in names(scalar_distributions)) {
-    calls <- scalar_distributions[[name]]$r_calls
-    for (stem in names(calls)) {
-      formal <- names(formals(calls[[stem]]))
-      rivals <- intersect(formal, c("rate", "scale"))
-      if (stem == "nbinom") rivals <- c("prob", "mu")
-      for (unused in if (length(rivals) == 2) rivals else "") {
-        given <- setdiff(formal, unused)
-        args <- as.list(stats::setNames(c(3, 0.4, 2)[seq_along(given)], given))
-        if (stem == "unif") args$max <- 5
-        x <- if (scalar_distributions[[name]]$discrete) 2 else c(0.5, 4)
-        params <- lapply(do.call(calls[[stem]], args), eval)
+    entry <- scalar_distributions[[name]]
+    x <- if (entry$discrete) 2 else c(0.5, 4)
+    for (stem in names(entry$r_calls)) {
+      convert <- entry$r_calls[[stem]]
+      for (args in call_arguments(names(formals(convert)))) {
+        params <- lapply(do.call(convert, args), eval)
         expect_equal(
           apply_distribution(name, "density", c(list(x), params)),
           do.call(paste0("d", stem), c(list(x), args))

@@ -115,7 +115,7 @@ test_that("powers are accurate, and exact when they are whole", {
   expect_operation("pow", `^`, pairs, 2)
   expect_operation("pow", `^`, list(runif(999, 0, 9), runif(999, -9, 9)), 2)
   expect_operation("pow", `^`, list(runif(999, -9, 9), -13:13), 2)
-  expect_operation("pow", `^`, list(runif(999, 0.5, 2), 900), 16)
+  expect_operation("pow", `^`, list(runif(999, 0.5, 2), c(63, -63, 900)), 2)
   expect_operation("pow", `^`, expand.grid(-12:12, 0:12))
   expect_operation("pow", `^`, list((1:99)^2, 0.5))
   expect_operation("pow", `^`, list(spread(-9, 9), 2))
@@ -150,7 +150,10 @@ test_that("the gamma family agrees with R's", {
   x <- x[!x %in% c(1e-310, 5e-324, 1e300, -1e300, -Inf)]
   expect_operation("gamma", gamma, list(x), 1000)
   expect_operation("digamma", digamma, list(x), 1000, floor = 1)
-  expect_operation("trigamma", trigamma, list(x), 1000)
+  expect_operation("trigamma", trigamma, list(c(x[x >= 0], -3)), 1000)
+  # R's reflection loses digits near the poles, and the recurrence does not.
+  recurrence <- function(x) trigamma(x + 13) + rowSums(outer(x, 0:12, "+")^-2)
+  expect_operation("trigamma", recurrence, list(runif(200, -12, 0)), 16)
 
   shapes <- c(0, -1, 1e-9, 0.5, 1, 3.3, 9.9, 10, 120, 1e4, 1e12, Inf, NA)
   expect_operation("lbeta", lbeta, expand.grid(shapes, shapes), 1000, floor = 1)
