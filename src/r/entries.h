@@ -8,6 +8,7 @@
   X(apply_elementwise, 2)                                                      \
   /* univariate */                                                             \
   /* dense */                                                                  \
+  X(apply_dense, 5)                                                            \
   /* end */
 
 #define PARAMETERS_0 void
