@@ -96,7 +96,7 @@ typedef struct {
   size_t values, u_cols, vt_rows, reals, integers;
 } SvdSizes;
 
-// `reals` covers the largest minimum that any release of dgesdd documents.
+// `reals` is above dgesdd's minimum for each job.
 static SvdSizes svd_sizes(int rows, int cols, SvdExtent extent) {
   const size_t least = rows < cols ? rows : cols;
   const size_t most = rows < cols ? cols : rows;
