@@ -10,6 +10,7 @@
   X(apply_distribution, 5)                                                     \
   X(draw_distribution, 5)                                                      \
   /* dense */                                                                  \
+  X(apply_dense, 5)                                                            \
   /* end */
 
 #define PARAMETERS_0 void
