@@ -61,7 +61,7 @@ compile_model <- function(state) {
 # `chosen` is the copy of a model that the user named as the project, or NULL.
 compile_mcmc <- function(mcmc, chosen) {
   state <- state_of(mcmc)
-  model <- state$model
+  model <- state$conf$model
   if (!is.null(chosen) && identical(chosen$recipe, model$recipe)) {
     model <- chosen
   } else if (!model$is_compiled) {

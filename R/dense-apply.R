@@ -55,12 +55,3 @@ abort_dense_sizes <- function(args) {
   facts <- paste(labels, sizes)[!is.na(labels)]
   abort("size", "Sizes do not fit: ", paste(facts, collapse = ", "), ".")
 }
-
-as_dense_count <- function(n, name = "n") {
-  is_count <- is.numeric(n) && length(n) == 1 &&
-    isTRUE(n >= 0 && n <= .Machine$integer.max && n == floor(n))
-  if (!is_count) {
-    abort("argument", "`", name, "` must be one whole number, 0 or more.")
-  }
-  as.integer(n)
-}

@@ -34,7 +34,7 @@ dcat <- function(x, prob, log = FALSE) {
 #' @rdname categorical
 #' @export
 rcat <- function(n = 1, prob) {
-  apply_dense("categorical_draw", list(prob = prob), as_dense_count(n))
+  apply_dense("categorical_draw", list(prob = prob), as_count(n, 0L))
 }
 
 #' @rdname categorical
@@ -95,7 +95,7 @@ dinterval <- function(x, t, c, log = FALSE) {
 #' @rdname censoring
 #' @export
 rinterval <- function(n = 1, t, c) {
-  apply_dense("interval_draw", list(t = t, c = c), as_dense_count(n), 1L)
+  apply_dense("interval_draw", list(t = t, c = c), as_count(n, 0L), 1L)
 }
 
 #' @rdname censoring
@@ -266,7 +266,7 @@ dlkj_corr_cholesky <- function(x, eta, p, log = FALSE) {
 #' @rdname random-matrices
 #' @export
 rlkj_corr_cholesky <- function(n = 1, eta, p) {
-  values <- list(x = diag(as_dense_count(p, "p")), eta = eta, p = p)
+  values <- list(x = diag(as_count(p, 0L, "p")), eta = eta, p = p)
   array_draw("dlkj_corr_cholesky", n, values)
 }
 
@@ -277,7 +277,7 @@ array_density <- function(name, values, log) {
 }
 
 array_draw <- function(name, n, values) {
-  if (as_dense_count(n) != 1) {
+  if (as_count(n, 0L) != 1) {
     warn("argument", "`n` is ", n, ", but only one draw is returned.")
   }
   evaluate_dense(array_distributions[[name]]$draw, values)

@@ -60,7 +60,7 @@ asCol <- function(x) {
 #' @rdname matrix-functions
 #' @export
 identityMatrix <- function(d) {
-  diag(as_dense_count(d, "d"))
+  diag(as_count(d, 0L, "d"))
 }
 
 #' Eigenvalues and singular values

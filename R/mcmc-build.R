@@ -101,7 +101,7 @@ mcmc_methods <- function() {
   )
 }
 
-#' @exportS3Method utils::.DollarNames
+#' @rawNamespace S3method(utils::.DollarNames, lithe_mcmc)
 .DollarNames.lithe_mcmc <- function(x, pattern = "") {
   fields <- c("mvSamples", "mvSamples2", "model", "samplerFunctions")
   grep(pattern, c(names(mcmc_methods()), fields), value = TRUE)

@@ -137,7 +137,7 @@ refuse_member <- function(name, owner) {
   x
 }
 
-#' @exportS3Method utils::.DollarNames
+#' @rawNamespace S3method(utils::.DollarNames, MCMCconf)
 .DollarNames.MCMCconf <- function(x, pattern = "") {
   grep(pattern, names(conf_methods()), value = TRUE)
 }

@@ -172,7 +172,7 @@ print_programs <- function(.state, nodes) {
   x
 }
 
-#' @exportS3Method utils::.DollarNames
+#' @rawNamespace S3method(utils::.DollarNames, modelBaseClass)
 .DollarNames.modelBaseClass <- function(x, pattern = "") {
   names <- c(names(state_of(x)$layout), names(model_methods()))
   grep(pattern, names, value = TRUE)

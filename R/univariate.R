@@ -18,8 +18,8 @@ distribution_functions <- c("density", "cdf", "quantile", "mass")
 # distribution's `params`.
 apply_distribution <- function(name, what, operands, log_p = FALSE,
                                lower_tail = TRUE) {
-  check_flag(log_p, if (what == "density") "log" else "log.p")
-  check_flag(lower_tail, "lower.tail")
+  as_flag(log_p, if (what == "density") "log" else "log.p")
+  as_flag(lower_tail, "lower.tail")
   result <- .Call(
     C_apply_distribution, name, match(what, distribution_functions),
     as_operands(operands), lower_tail, log_p
@@ -70,11 +70,4 @@ as_draw_count <- function(n) {
     abort("argument", "`n` must be a number of draws, 0 or more.")
   }
   n
-}
-
-check_flag <- function(value, name) {
-  is_flag <- is.logical(value) || is.numeric(value)
-  if (!is_flag || length(value) != 1 || is.na(value)) {
-    abort("argument", "`", name, "` must be TRUE or FALSE.")
-  }
 }
