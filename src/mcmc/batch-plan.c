@@ -120,7 +120,8 @@ static void list_written(const Planner *planner, Batch *batch, int n_computed) {
   for (int i = 0, next = 0; i < n_computed; i++) {
     const int node = planner->computed[i];
     const int end = next + node_cells(chain->model, node, cell + next);
-    for (; next < end; next++) lane_by_cell[cell[next]] = planner->lane_of[node];
+    for (; next < end; next++)
+      lane_by_cell[cell[next]] = planner->lane_of[node];
   }
   // In the order of the store, the cells of vector nodes often join up.
   sort_nodes(cell, batch->n_written, NULL, planner->brief);
@@ -202,7 +203,7 @@ static Batch *start_batch(const Planner *planner, const SamplerClass *class,
                    .n = n,
                    .sampler = POOL_NEW(pool, int, n),
                    .tuning = POOL_NEW(pool, int, n),
-                   .cell = POOL_NEW(pool, int, width * n)};
+                   .cell = POOL_NEW(pool, int, width *n)};
   int *node = POOL_NEW(planner->brief, int, n);
   for (int l = 0; l < n; l++) {
     node[l] = model->owner[class->cell[members[l] * width]];

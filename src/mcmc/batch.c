@@ -80,7 +80,8 @@ static void refresh(Chain *chain, ChainDeclaration *declaration, Span span) {
 }
 
 void batch_save(Chain *chain, Batch *batch) {
-  // Refreshing a whole declaration spares later batches, if it is not much more.
+  // Refreshing a whole declaration spares later batches, if it is not much
+  // more.
   enum { WORTH_THE_WHOLE = 4 };
   for (int s = batch->n_computed; s < batch->n_segments; s++) {
     const Segment *segment = &batch->segment[s];

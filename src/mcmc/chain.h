@@ -79,7 +79,7 @@ struct Chain {
   // Owned by the caller, and set for each call.
   Machine machine;
   double *log_prob, *tuning;
-  double *seconds;   // by sampler, or NULL
+  double *seconds;    // by sampler, or NULL
   int failed_sampler; // one whose conjugate posterior was improper, or -1
 };
 

@@ -28,15 +28,16 @@ Prover *prover_new(Walk *walk, const ConjugateFamily *family, const int *live,
                    Pool *pool, Pool *scratch) {
   const Model *model = walk->model;
   Prover *prover = POOL_NEW(pool, Prover, 1);
-  *prover = (Prover){.walk = walk,
-                     .family = family,
-                     .live = live,
-                     .pool = pool,
-                     .scratch = scratch,
-                     .analysis = POOL_NEW(pool, Analysis, model->n_declarations),
-                     .form = POOL_NEW(pool, Form, model->n_nodes),
-                     .slice_cells = POOL_NEW(pool, int, model->max_cells),
-                     .node_cells = POOL_NEW(pool, int, model->max_cells)};
+  *prover =
+      (Prover){.walk = walk,
+               .family = family,
+               .live = live,
+               .pool = pool,
+               .scratch = scratch,
+               .analysis = POOL_NEW(pool, Analysis, model->n_declarations),
+               .form = POOL_NEW(pool, Form, model->n_nodes),
+               .slice_cells = POOL_NEW(pool, int, model->max_cells),
+               .node_cells = POOL_NEW(pool, int, model->max_cells)};
   return prover;
 }
 

@@ -48,7 +48,9 @@ static void record_means(Chain *chain, Batch *batch, Pass pass, double *means) {
   }
 }
 
-static Lanes lanes_of(Value value) { return (Lanes){value.at, value.step}; }
+static Lanes lanes_of(Value value) {
+  return (Lanes){value.at, value.step};
+}
 
 // With `means` from before the targets moved, adds precision times the squared
 // change in the mean, and precision times that change times the residual.
@@ -72,7 +74,8 @@ static void add_scalar_terms(Chain *chain, const Segment *segment,
     squared = (Value){product, 1, 0};
   }
   add_by_lane(chain, &segment->lane, cursor, squared, information);
-  chain->subtract(n, change, (Lanes[]){value, means ? (Lanes){means, 1} : mean});
+  chain->subtract(n, change,
+                  (Lanes[]){value, means ? (Lanes){means, 1} : mean});
   chain->multiply(n, product, (Lanes[]){lanes_of(weight), {change, 1}});
   add_by_lane(chain, &segment->lane, cursor, (Value){product, 1, 0}, score);
 }
@@ -112,7 +115,8 @@ void update_conjugate_normal(Chain *chain, Batch *batch) {
         1 / (prior_precision[l] + information[l] * per_step * per_step);
     const double pull =
         prior_precision[l] * (prior_mean[l] - current[l]) + score[l] * per_step;
-    const double draw = current[l] + pull * variance + noise[l] * sqrt(variance);
+    const double draw =
+        current[l] + pull * variance + noise[l] * sqrt(variance);
     target_write_draw(chain, batch, l, &draw, &current[l]);
   }
   batch_conclude(chain, batch);
@@ -123,7 +127,8 @@ typedef struct {
   int d;
   const double *current;
   double *information, *score; // by lane
-  // One set of means for each moved element, or NULL if the slope is the identity.
+  // One set of means for each moved element, or NULL if the slope is the
+  // identity.
   const double *moved_means;
   size_t set_size;
   double *precision, *residual, *slope, *weighted, *product;

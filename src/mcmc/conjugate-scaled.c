@@ -156,8 +156,9 @@ static void add_counts(Chain *chain, const Batch *batch, const Segment *segment,
   const bool is_category = cursor->program->output[1]->shape.rank == 0;
   for (int l = 0; l < cursor->block.n; l++) {
     if (selected && selected[l] == 0) continue;
-    double *alpha = posterior[0] + (ptrdiff_t)width *
-                                       index_get(&segment->lane, cursor->offset + l);
+    double *alpha =
+        posterior[0] +
+        (ptrdiff_t)width * index_get(&segment->lane, cursor->offset + l);
     const double category = value_get(x, 0, l);
     if (!is_category)
       for (int e = 0; e < width; e++) alpha[e] += value_get(x, e, l);

@@ -27,7 +27,8 @@ static void try_proposal(Chain *chain, Batch *batch, const double *proposal,
 static void settle(Chain *chain, Batch *batch, double *current,
                    const double *proposal, const double *accepted) {
   const int width = batch->class->width;
-  if (width == 1) chain->vector->copy_where(batch->n, current, proposal, accepted);
+  if (width == 1)
+    chain->vector->copy_where(batch->n, current, proposal, accepted);
   for (int l = 0; l < batch->n && width > 1; l++)
     for (int e = l * width; e < (l + 1) * width && accepted[l] != 0; e++)
       current[e] = proposal[e];

@@ -14,8 +14,8 @@ typedef struct {
 static BlockTuning block_tuning(double *tuning, int d) {
   const ptrdiff_t square = (ptrdiff_t)d * d;
   double *covariance = tuning + SCALE_TUNING_SIZE;
-  return (BlockTuning){covariance, covariance + square,
-                       covariance + 3 * square, covariance + 2 * square};
+  return (BlockTuning){covariance, covariance + square, covariance + 3 * square,
+                       covariance + 2 * square};
 }
 
 // Welford's update, on the upper triangle.
@@ -82,7 +82,8 @@ void update_rw_block(Chain *chain, Batch *batch) {
     for (int l = 0; l < batch->n; l++) {
       double *tuning = lane_tuning(chain, batch, l);
       double *x = proposal + (ptrdiff_t)l * d;
-      linalg_upper_multiply(d, block_tuning(tuning, d).factor, TRANSPOSED, 1, x);
+      linalg_upper_multiply(d, block_tuning(tuning, d).factor, TRANSPOSED, 1,
+                            x);
       for (int e = 0; e < d; e++)
         x[e] = current[l * d + e] + tuning[TUNING_SCALE] * x[e];
     }

@@ -6,7 +6,8 @@
 // Folds `x` into the interval as if it bounced between the ends.
 static double reflect(double x, double lower, double upper) {
   if (x >= lower && x <= upper) return x;
-  if (!isfinite(upper - lower)) return x < lower ? 2 * lower - x : 2 * upper - x;
+  if (!isfinite(upper - lower))
+    return x < lower ? 2 * lower - x : 2 * upper - x;
   const double width = upper - lower;
   const double folded = fmod(fabs(x - lower), 2 * width);
   return lower + (folded > width ? 2 * width - folded : folded);

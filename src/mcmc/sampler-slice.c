@@ -35,24 +35,25 @@ static void start_slice(Slice *slice, const Settings *settings, Rng *rng,
   const double left = start - width * rng_uniform(rng);
   const int left_steps = (int)(settings->max_steps * rng_uniform(rng));
   const uint64_t own_bit = (uint64_t)(density > -INFINITY) << MEMORY / 2;
-  *slice = (Slice){
-      .start = start,
-      .level = isnan(density) ? -INFINITY : density - rng_exponential(rng),
-      .width = width,
-      .left = left,
-      .right = left + width,
-      .lowest_remembered = value - MEMORY / 2.0,
-      .known = own_bit,
-      .inside = own_bit,
-      .steps = {left_steps, settings->max_steps - 1 - left_steps},
-      .contractions = settings->max_contractions};
+  *slice = (Slice){.start = start,
+                   .level = isnan(density) ? -INFINITY
+                                           : density - rng_exponential(rng),
+                   .width = width,
+                   .left = left,
+                   .right = left + width,
+                   .lowest_remembered = value - MEMORY / 2.0,
+                   .known = own_bit,
+                   .inside = own_bit,
+                   .steps = {left_steps, settings->max_steps - 1 - left_steps},
+                   .contractions = settings->max_contractions};
 }
 
 static inline void choose_point(Slice *slice, Rng *rng) {
   while (slice->phase < PHASE_SHRINK && slice->steps[slice->phase] == 0)
     slice->phase++;
   if (slice->phase == PHASE_SHRINK)
-    slice->point = slice->left + rng_uniform(rng) * (slice->right - slice->left);
+    slice->point =
+        slice->left + rng_uniform(rng) * (slice->right - slice->left);
   else
     slice->point = slice->phase == PHASE_LEFT ? slice->left : slice->right;
 }
@@ -74,7 +75,8 @@ static inline void learn(Slice *slice, bool inside) {
     slice->point = slice->start;
     slice->phase = PHASE_DONE;
   } else {
-    *(slice->point < slice->start ? &slice->left : &slice->right) = slice->point;
+    *(slice->point < slice->start ? &slice->left : &slice->right) =
+        slice->point;
   }
 }
 
@@ -128,7 +130,8 @@ void update_slice(Chain *chain, Batch *batch) {
   const Settings *settings = &batch->class->settings;
   const bool discrete = settings->discrete;
   const int n = batch->n;
-  const size_t slice_size = (sizeof(Slice) + sizeof(double) - 1) / sizeof(double);
+  const size_t slice_size =
+      (sizeof(Slice) + sizeof(double) - 1) / sizeof(double);
   double *room = lane_room(chain, batch, slice_size + 3);
   Slice *slice = (Slice *)take_room(&room, batch, slice_size);
   double *density = take_room(&room, batch, 1);

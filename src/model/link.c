@@ -79,7 +79,9 @@ typedef struct {
   int queued;
 } Frontier;
 
-static int larger(int a, int b) { return a > b ? a : b; }
+static int larger(int a, int b) {
+  return a > b ? a : b;
+}
 
 static void release_readers(Model *model, Frontier *frontier, int id) {
   const Readers readers = model->readers[id];

@@ -26,8 +26,8 @@ static int count_part(const Model *model, const int *nodes, int count,
   *serial = n == 1;
   while (*serial && n < count &&
          model->declaration_of[nodes[n]] == model->declaration_of[nodes[0]] &&
-         count_parallel(model, nodes + n, count - n > 2 ? 2 : count - n, task) ==
-             1)
+         count_parallel(model, nodes + n, count - n > 2 ? 2 : count - n,
+                        task) == 1)
     n++;
   return n;
 }

@@ -61,7 +61,8 @@ static void find_readers(Walk *walk, const int *cells, int count) {
       if (walk->readers_stamp[id] == walk->stamp) continue;
       walk->readers_stamp[id] = walk->stamp;
       const Readers readers = model->readers[id];
-      for (int i = 0; i < readers.count; i++) find(walk, readers.first_node + i);
+      for (int i = 0; i < readers.count; i++)
+        find(walk, readers.first_node + i);
     }
   }
 }

@@ -1,4 +1,5 @@
-// Searches of the graph. A search costs what it finds, not what the model holds.
+// Searches of the graph. A search costs what it finds, not what the model
+// holds.
 #ifndef LITHE_MODEL_WALK_H
 #define LITHE_MODEL_WALK_H
 
@@ -6,7 +7,8 @@
 
 typedef enum {
   REACH_NEIGHBOURS,
-  REACH_STOCHASTIC, // through deterministic nodes, up to and with stochastic ones
+  REACH_STOCHASTIC, // through deterministic nodes, up to and with stochastic
+                    // ones
   REACH_ALL
 } Reach;
 
@@ -28,7 +30,8 @@ Walk *walk_new(const Model *model, Pool *pool);
 void walk_begin(Walk *walk, const int *allowed);
 // Keeps the search from finding or passing the node.
 void walk_exclude(Walk *walk, int node);
-// Counts the cell's node as found, without leading to readers of its other cells.
+// Counts the cell's node as found, without leading to readers of its other
+// cells.
 void walk_include_owners(Walk *walk, const int *cells, int count);
 
 void walk_down(Walk *walk, const int *cells, int count, Reach reach);

@@ -39,7 +39,8 @@ int *read_positions(Engine *engine, SEXP positions, int limit) {
   int *result = POOL_NEW(&engine->scratch, int, count);
   for (int i = 0; i < count; i++) {
     const int position = INTEGER_ELT(positions, i);
-    if (position < 1 || position > limit) Rf_error("a position is out of range");
+    if (position < 1 || position > limit)
+      Rf_error("a position is out of range");
     result[i] = position - 1;
   }
   return result;
@@ -61,8 +62,8 @@ static SEXP read_declaration(Engine *engine, SEXP spec,
   declaration->simulate = declaration->calculate =
       read_program(field(spec, "calculate"), &engine->workspace, NULL, &misfit);
   if (declaration->stochastic && declaration->calculate)
-    declaration->simulate =
-        read_program(field(spec, "simulate"), &engine->workspace, NULL, &misfit);
+    declaration->simulate = read_program(field(spec, "simulate"),
+                                         &engine->workspace, NULL, &misfit);
   return misfit;
 }
 
@@ -112,11 +113,12 @@ SEXP r_engine_new(SEXP spec) {
   Engine *engine = engine_of(VECTOR_ELT(result, RESULT_POINTER));
   SEXP declarations = field(spec, "declarations");
   const int n = Rf_length(declarations);
-  engine->model = (Model){.pool = &engine->pool,
-                          .n_declarations = n,
-                          .n_variables = int_field(spec, "n_variables"),
-                          .n_cells = int_field(spec, "n_cells"),
-                          .declaration = POOL_NEW(&engine->pool, Declaration, n)};
+  engine->model =
+      (Model){.pool = &engine->pool,
+              .n_declarations = n,
+              .n_variables = int_field(spec, "n_variables"),
+              .n_cells = int_field(spec, "n_cells"),
+              .declaration = POOL_NEW(&engine->pool, Declaration, n)};
   for (int d = 0; d < n; d++) {
     SET_VECTOR_ELT(result, RESULT_MISFIT,
                    read_declaration(engine, VECTOR_ELT(declarations, d),

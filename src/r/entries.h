@@ -4,24 +4,24 @@
 
 #include <Rinternals.h>
 
-#define ENTRIES(X) \
-  X(apply_elementwise, 2) \
-  X(apply_distribution, 5) \
-  X(draw_distribution, 5) \
-  X(apply_dense, 5) \
-  X(cache_new, 2) \
-  X(cache_get, 1) \
-  X(engine_new, 1) \
-  X(walk_down, 5) \
-  X(walk_up, 5) \
-  X(node_cells, 2) \
-  X(prove_conjugacy, 4) \
-  X(run_nodes, 5) \
-  X(evaluate, 4) \
-  X(write_cells, 3) \
-  X(stream_new, 1) \
-  X(chain_new, 1) \
-  X(chain_advance, 3) \
+#define ENTRIES(X)                                                             \
+  X(apply_elementwise, 2)                                                      \
+  X(apply_distribution, 5)                                                     \
+  X(draw_distribution, 5)                                                      \
+  X(apply_dense, 5)                                                            \
+  X(cache_new, 2)                                                              \
+  X(cache_get, 1)                                                              \
+  X(engine_new, 1)                                                             \
+  X(walk_down, 5)                                                              \
+  X(walk_up, 5)                                                                \
+  X(node_cells, 2)                                                             \
+  X(prove_conjugacy, 4)                                                        \
+  X(run_nodes, 5)                                                              \
+  X(evaluate, 4)                                                               \
+  X(write_cells, 3)                                                            \
+  X(stream_new, 1)                                                             \
+  X(chain_new, 1)                                                              \
+  X(chain_advance, 3)                                                          \
   X(chain_finish, 2)
 
 #define PARAMETERS_0 void

@@ -45,8 +45,8 @@ SEXP r_run_nodes(SEXP pointer, SEXP values, SEXP log_prob, SEXP nodes,
 static SEXP write_output(const Cursor *cursor) {
   const Shape shape = cursor->program->output[0]->shape;
   SEXP result = shape.rank == 2
-                          ? Rf_allocMatrix(REALSXP, shape.rows, shape.cols)
-                          : Rf_allocVector(REALSXP, shape_size(shape));
+                    ? Rf_allocMatrix(REALSXP, shape.rows, shape.cols)
+                    : Rf_allocVector(REALSXP, shape_size(shape));
   for (int e = 0; e < shape_size(shape); e++)
     REAL(result)[e] = value_get(cursor_output(cursor, 0), e, 0);
   return result;
@@ -83,7 +83,8 @@ SEXP r_write_cells(SEXP store, SEXP cells, SEXP values) {
   if (Rf_xlength(values) != count) Rf_error("cells and values do not match");
   for (R_xlen_t i = 0; i < count; i++) {
     const int cell = INTEGER_ELT(cells, i);
-    if (cell < 1 || cell > Rf_xlength(store)) Rf_error("a cell is out of range");
+    if (cell < 1 || cell > Rf_xlength(store))
+      Rf_error("a cell is out of range");
     to[cell - 1] = REAL_ELT(values, i);
   }
   return R_NilValue;

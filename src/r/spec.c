@@ -17,7 +17,9 @@ static void raise_out_of_memory(double bytes) {
   UNPROTECT(3);
 }
 
-Pool new_pool(void) { return (Pool){.out_of_memory = raise_out_of_memory}; }
+Pool new_pool(void) {
+  return (Pool){.out_of_memory = raise_out_of_memory};
+}
 
 static Index read_index(SEXP vector) {
   if (Rf_isNull(vector)) return (Index){0};
@@ -137,6 +139,7 @@ Program *read_sound_program(SEXP spec, Workspace *workspace,
                             const bool *changing) {
   SEXP misfit = R_NilValue;
   Program *program = read_program(spec, workspace, changing, &misfit);
-  if (!Rf_isNull(misfit)) Rf_error("the shapes of a derived program do not fit");
+  if (!Rf_isNull(misfit))
+    Rf_error("the shapes of a derived program do not fit");
   return program;
 }

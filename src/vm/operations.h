@@ -28,7 +28,8 @@ static inline bool has_varying_operand(const Instruction *instruction) {
   return steps != 0;
 }
 
-// Declares that `out` holds the result, for `n` lanes or for one that all share.
+// Declares that `out` holds the result, for `n` lanes or for one that all
+// share.
 static inline void publish(Instruction *instruction, int n) {
   instruction->value = (Value){instruction->out, n > 1, n};
 }

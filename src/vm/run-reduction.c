@@ -48,9 +48,15 @@ static inline void fold(Instruction *self, const Block *block, double identity,
   publish(self, n);
 }
 
-static double product(double a, double b) { return a * b; }
-static double lesser(double a, double b) { return b < a || isnan(b) ? b : a; }
-static double greater(double a, double b) { return b > a || isnan(b) ? b : a; }
+static double product(double a, double b) {
+  return a * b;
+}
+static double lesser(double a, double b) {
+  return b < a || isnan(b) ? b : a;
+}
+static double greater(double a, double b) {
+  return b > a || isnan(b) ? b : a;
+}
 
 static void run_prod(Instruction *self, const Block *block, Machine *machine) {
   (void)machine;
@@ -114,7 +120,8 @@ static void run_total_weight(Instruction *self, const Block *block,
   fold(self, block, 0, add_weight);
 }
 
-// Operands: the weights, then a category. One that is none of them has weight 0.
+// Operands: the weights, then a category. One that is none of them has weight
+// 0.
 static void run_weight_of(Instruction *self, const Block *block,
                           Machine *machine) {
   (void)machine;
@@ -138,8 +145,8 @@ static const Reduction reductions[] = {{"sum", 1, run_sum},
                                        {"min", 1, run_min},
                                        {"max", 1, run_max},
                                        {"length", 1, run_length},
-{"nrow", 1, run_nrow},
-{"ncol", 1, run_ncol},
+                                       {"nrow", 1, run_nrow},
+                                       {"ncol", 1, run_ncol},
                                        {"inprod", 2, run_inprod},
                                        {"total_weight", 1, run_total_weight},
                                        {"weight_of", 2, run_weight_of}};
