@@ -64,6 +64,12 @@ scalar_distributions <- list(
     density = quote(binomial_density(
       x, prob, size, log(prob), log1m(prob), log_count_choose(size, x)
     )),
+    linked = list(
+      param = "prob", link = "ilogit",
+      density = quote(binomial_logit_density(
+        x, eta, size, log_ilogit(eta), log_count_choose(size, x)
+      ))
+    ),
     discrete = TRUE, lower = 0, upper = quote(size),
     r_calls = list(binom = function(size, prob) list(size, prob)),
     conjugate = list(beta = alist(prob, x, size - x))

@@ -204,8 +204,5 @@ density_rules <- list(
       ilogit = call("sub", call("log_ilogit", x[[2L]]), x[[2L]]),
       call("log1m", x)
     )
-  },
-  categorical_density = function(x, prob) {
-    bquote(log(div(weight_of(.(prob), .(x)), total_weight(.(prob)))))
   }
 )

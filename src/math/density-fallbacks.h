@@ -31,6 +31,13 @@ static inline double binomial_density_fallback(double x, double prob,
   return LOG_DENSITY(binomial, x, size, prob);
 }
 
+// Through the rarer outcome, whose probability does not round to 1.
+static inline double binomial_logit_density_fallback(double x, double eta,
+                                                     double size) {
+  return LOG_DENSITY(binomial, eta > 0 ? size - x : x, size,
+                     scalar_ilogit(-fabs(eta)));
+}
+
 static inline double poisson_density_fallback(double x, double lambda) {
   return LOG_DENSITY(poisson, x, lambda);
 }

@@ -2,6 +2,8 @@
 #ifndef LITHE_MATH_ELEMENTWISE_H
 #define LITHE_MATH_ELEMENTWISE_H
 
+#include <stdbool.h>
+
 // Kernels work in whole vectors, so they may read and write up to this many
 // doubles past the last lane. What lies there never affects a result.
 enum { LANE_PADDING = 8, MAX_OPERANDS = 10 };
@@ -34,14 +36,19 @@ typedef struct {
   double (*sum_difference)(int n, const double *x, const double *y);
   // total[i] += x[i]
   void (*add_to)(int n, double *total, const double *x);
-  // total[i] += x[i] - y[i]
-  void (*add_difference_to)(int n, double *total, const double *x,
-                            const double *y);
+  // total[i] += factor * x[i]
+  void (*add_multiple)(int n, double *total, double factor, const double *x);
+  // flag[i] = 1 if x[i] < y[i], else 0, even for NaN. `flag` may be `x`.
+  void (*flag_less)(int n, double *flag, const double *x, const double *y);
   // x[i] = y[i] wherever flag[i] is not 0
   void (*copy_where)(int n, double *x, const double *y, const double *flag);
   // out[i] = the sum over k < columns of x[i + k * stride] * weight[k]
   void (*combine_columns)(int n, double *out, const double *x, int stride,
                           int columns, const double *weight);
+  // out[i] = table[(index[i] - 1) * stride]. False, with `out` undefined,
+  // unless every index is a whole number from 1 to `extent`.
+  bool (*select)(int n, double *out, const double *table, int stride,
+                 int extent, const double *index);
 } VectorHelpers;
 
 const VectorHelpers *vector_helpers(void);

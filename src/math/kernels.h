@@ -79,6 +79,7 @@ __attribute__((noinline)) static void redo_lanes(int n, double *out,
 }
 
 // Runs a formula over all lanes, and says whether any of them came out NaN.
+// Two vectors at a time hide more of a long formula's latency.
 #define SWEEP(name, arity)                                                     \
   INLINE bool sweep_##name(int n, double *out, const Lanes *arg) {             \
     Cursor cursor[arity];                                                      \
@@ -86,6 +87,16 @@ __attribute__((noinline)) static void redo_lanes(int n, double *out,
     open_cursors(arity, arg, cursor, copies);                                  \
     Mask earlier = {0}, latest = {0};                                          \
     ptrdiff_t i = 0;                                                           \
+    for (; i + 2 * WIDTH <= n; i += 2 * WIDTH) {                               \
+      Vec next[arity];                                                         \
+      read_cursors(arity, cursor, i, operand);                                 \
+      read_cursors(arity, cursor, i + WIDTH, next);                            \
+      const Vec one = vec_##name(SPREAD_##arity(operand));                     \
+      const Vec other = vec_##name(SPREAD_##arity(next));                      \
+      store(out + i, one);                                                     \
+      store(out + i + WIDTH, other);                                           \
+      earlier |= where_nan(one) | where_nan(other);                            \
+    }                                                                          \
     for (; i < n; i += WIDTH) {                                                \
       read_cursors(arity, cursor, i, operand);                                 \
       const Vec result = vec_##name(SPREAD_##arity(operand));                  \
@@ -226,5 +237,6 @@ static const ElementwiseOp ops[] = {
 
 const KernelSet KERNEL_SET = {ops,
                               sizeof ops / sizeof *ops,
-                              {sum, dot, sum_difference, add_to,
-                               add_difference_to, copy_where, combine_columns}};
+                              {sum, dot, sum_difference, add_to, add_multiple,
+                               flag_less, copy_where, combine_columns,
+                               select_elements}};

@@ -86,6 +86,7 @@
   STAGED(bernoulli_density, 2)                                                 \
   STAGED(bernoulli_logit_density, 2)                                           \
   DENSITY(binomial_density, 6, 3)                                              \
+  DENSITY(binomial_logit_density, 5, 3)                                        \
   DENSITY(poisson_density, 4, 2)                                               \
   DENSITY(negative_binomial_density, 8, 3)                                     \
   DENSITY(normal_density, 4, 3)                                                \

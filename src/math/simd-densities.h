@@ -75,6 +75,12 @@ INLINE Vec vec_binomial_density(Vec x, Vec prob, Vec size, Vec log_prob,
                         count_times(size - x, log1m_prob));
 }
 
+INLINE Vec vec_binomial_logit_density(Vec x, Vec eta, Vec size, Vec log_prob,
+                                      Vec log_ways) {
+  return nan_unless(WHERE(log_ways < modest_term) & WHERE(size < modest_count),
+                    log_ways + x * log_prob + (size - x) * (log_prob - eta));
+}
+
 INLINE Vec vec_poisson_density(Vec x, Vec lambda, Vec log_lambda,
                                Vec log_x_factorial) {
   return nan_unless(WHERE(lambda >= 0) & WHERE(x < modest_count),

@@ -26,14 +26,6 @@ INLINE double sum_terms(Term term, int n, const double *x, const double *y) {
   return total;
 }
 
-INLINE void add_terms(Term term, int n, double *total, const double *x,
-                      const double *y) {
-  int i = 0;
-  for (; i + WIDTH <= n; i += WIDTH)
-    store(total + i, load(total + i) + TERM(term, load(x + i), load(y + i)));
-  for (; i < n; i++) total[i] += TERM(term, x[i], y[i]);
-}
-
 static double sum(int n, const double *x) {
   return sum_terms(FIRST, n, x, x);
 }
@@ -47,12 +39,24 @@ static double sum_difference(int n, const double *x, const double *y) {
 }
 
 static void add_to(int n, double *total, const double *x) {
-  add_terms(FIRST, n, total, x, x);
+  int i = 0;
+  for (; i + WIDTH <= n; i += WIDTH)
+    store(total + i, load(total + i) + load(x + i));
+  for (; i < n; i++) total[i] += x[i];
 }
 
-static void add_difference_to(int n, double *total, const double *x,
-                              const double *y) {
-  add_terms(DIFFERENCE, n, total, x, y);
+static void add_multiple(int n, double *total, double factor, const double *x) {
+  int i = 0;
+  for (; i + WIDTH <= n; i += WIDTH)
+    store(total + i, load(total + i) + factor * load(x + i));
+  for (; i < n; i++) total[i] += factor * x[i];
+}
+
+static void flag_less(int n, double *flag, const double *x, const double *y) {
+  int i = 0;
+  for (; i + WIDTH <= n; i += WIDTH)
+    store(flag + i, zero_unless(WHERE(load(x + i) < load(y + i)), splat(1)));
+  for (; i < n; i++) flag[i] = isless(x[i], y[i]);
 }
 
 static void copy_where(int n, double *x, const double *y, const double *flag) {
@@ -87,4 +91,24 @@ static void combine_columns(int n, double *out, const double *x, int stride,
       total += x[i + j * stride] * weight[j];
     out[i] = total;
   }
+}
+
+static bool select_elements(int n, double *out, const double *table, int stride,
+                            int extent, const double *index) {
+  const Vec last = splat(extent);
+  int i = 0;
+  for (; i + WIDTH <= n; i += WIDTH) {
+    const Vec k = load(index + i);
+    const Mask valid =
+        WHERE(k >= 1) & WHERE(k <= last) & WHERE((k + 0x1p52) - 0x1p52 == k);
+    if (lane_flags(~valid)) return false;
+    const Vec offset = (k - 1) * (double)stride + 0x1p52;
+    store(out + i, look_up(table, (Bits)offset & UINT32_MAX));
+  }
+  for (; i < n; i++) {
+    const double k = index[i];
+    if (!(k >= 1 && k <= extent && k == (int)k)) return false;
+    out[i] = table[((ptrdiff_t)k - 1) * stride];
+  }
+  return true;
 }

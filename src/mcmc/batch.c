@@ -18,6 +18,10 @@ static int next_piece(const Index *lane, int position, int limit, int *step) {
 void add_by_lane(const Chain *chain, const Index *lane, const Cursor *cursor,
                  Value value, double *total) {
   const int n = cursor->block.n;
+  if (n == 1) {
+    total[index_get(lane, cursor->offset)] += value.at[0];
+    return;
+  }
   for (int i = 0, count = 0; i < n; i += count) {
     const int position = cursor->offset + i;
     const double *x = value.at + i * value.step;
@@ -38,9 +42,26 @@ void add_by_lane(const Chain *chain, const Index *lane, const Cursor *cursor,
 }
 
 // Whether a proposal is accepted is a coin toss, so a branch would be slow.
-static inline void copy_if(double *to, const double *from, double flag) {
-  const double *source[] = {to, from};
-  *to = *source[flag != 0];
+static inline void copy_if(double *to, const double *from, const double *flag) {
+  uint64_t kept = 0, offered = 0, chosen = 0;
+  memcpy(&kept, to, sizeof kept);
+  memcpy(&offered, from, sizeof offered);
+  memcpy(&chosen, flag, sizeof chosen);
+  kept ^= (kept ^ offered) & -(uint64_t)(chosen != 0);
+  memcpy(to, &kept, sizeof kept);
+}
+
+static void copy_scattered(double *to, Index place, const double *from,
+                           Index lane, int first, int end, const double *flag) {
+  if (place.at && lane.at)
+    for (int k = first; k < end; k++)
+      copy_if(to + place.at[k], from + k, flag + lane.at[k]);
+  else if (lane.at)
+    for (int k = first, p = index_get(&place, k); k < end; k++, p += place.step)
+      copy_if(to + p, from + k, flag + lane.at[k]);
+  else
+    for (int k = first, l = index_get(&lane, k); k < end; k++, l += lane.step)
+      copy_if(to + index_get(&place, k), from + k, flag + l);
 }
 
 // to[place[i]] = from[i] wherever the flag of i's lane is set.
@@ -59,8 +80,7 @@ static void copy_flagged(const Chain *chain, double *to, const Index *place,
       chain->vector->copy_where(count, to + place->first + i, from + i,
                                 first_flag);
     else
-      for (int k = i; k < i + count; k++)
-        copy_if(to + index_get(place, k), from + k, flag[index_get(lane, k)]);
+      copy_scattered(to, *place, from, *lane, i, i + count, flag);
   }
 }
 
@@ -103,13 +123,27 @@ void batch_save(Chain *chain, Batch *batch) {
       saved[i] = store[index_get(cell, i)];
 }
 
-static void compute_all(Chain *chain, const Batch *batch) {
-  for (int s = 0; s < batch->n_computed; s++) {
-    const Segment *segment = &batch->segment[s];
-    Cursor cursor =
+static void widen(Chain *chain, Batch *batch) {
+  for (int s = 0; s < batch->n_segments; s++) {
+    Segment *segment = &batch->segment[s];
+    if (segment->whole) continue;
+    segment->active =
         cursor_open(segment->program, &chain->machine, segment->span);
-    cursor_finish(&cursor);
+    segment->active.stash = (Stash){chain->stash_room.at + segment->stash_start,
+                                    segment->span.count, NULL};
+    segment->active_lane = segment->lane;
+    segment->whole = true;
   }
+}
+
+static Cursor *open_plain(Segment *segment) {
+  return cursor_rewind(&segment->active, &segment->program->schedule);
+}
+
+static void compute_all(Chain *chain, Batch *batch) {
+  widen(chain, batch);
+  for (int s = 0; s < batch->n_computed; s++)
+    cursor_finish(open_plain(&batch->segment[s]));
 }
 
 static void add_change(Chain *chain, const Segment *segment,
@@ -152,11 +186,9 @@ void batch_change(Chain *chain, Batch *batch, double *change) {
   memset(change, 0, (size_t)batch->n * sizeof(double));
   compute_all(chain, batch);
   for (int s = batch->n_computed; s < batch->n_segments; s++) {
-    const Segment *segment = &batch->segment[s];
-    Cursor cursor =
-        cursor_open(segment->program, &chain->machine, segment->span);
-    while (!is_hopeless(batch, change) && cursor_next(&cursor))
-      add_change(chain, segment, &cursor, change);
+    Cursor *cursor = open_plain(&batch->segment[s]);
+    while (!is_hopeless(batch, change) && cursor_next(cursor))
+      add_change(chain, &batch->segment[s], cursor, change);
   }
 }
 
@@ -176,29 +208,11 @@ void batch_settle(Chain *chain, Batch *batch, const double *accepted) {
                rejected);
 }
 
-Cursor segment_open(Chain *chain, const Segment *segment, Pass pass) {
-  Cursor cursor =
-      cursor_open(segment->program, &chain->machine, segment->active);
-  cursor.schedule = pass == PASS_FIRST ? &segment->first : &segment->again;
-  cursor.stash = (Stash){chain->stash_room.at + segment->stash_start,
-                         segment->span.count, segment->active_position};
-  return cursor;
-}
-
-static void widen(Batch *batch) {
-  for (int s = 0; s < batch->n_segments; s++) {
-    Segment *segment = &batch->segment[s];
-    segment->active = segment->span;
-    segment->active_lane = segment->lane;
-    segment->active_position = NULL;
-  }
-}
-
 void batch_compute(Chain *chain, Batch *batch, Pass pass) {
-  if (pass == PASS_FIRST) widen(batch);
+  if (pass == PASS_FIRST) widen(chain, batch);
   for (int s = 0; s < batch->n_computed; s++) {
-    Cursor cursor = segment_open(chain, &batch->segment[s], pass);
-    cursor_finish(&cursor);
+    Cursor *cursor = segment_open(&batch->segment[s], pass);
+    cursor_finish(cursor);
   }
 }
 
@@ -206,12 +220,12 @@ void batch_density(Chain *chain, Batch *batch, Pass pass, double *density) {
   memset(density, 0, (size_t)batch->n * sizeof(double));
   batch_compute(chain, batch, pass);
   for (int s = batch->n_computed; s < batch->n_segments; s++) {
-    const Segment *segment = &batch->segment[s];
-    Cursor cursor = segment_open(chain, segment, pass);
+    Segment *segment = &batch->segment[s];
+    Cursor *cursor = segment_open(segment, pass);
     while ((pass == PASS_FIRST || !is_hopeless(batch, density)) &&
-           cursor_next(&cursor))
-      add_by_lane(chain, &segment->active_lane, &cursor,
-                  cursor_output(&cursor, 0), density);
+           cursor_next(cursor))
+      add_by_lane(chain, &segment->active_lane, cursor,
+                  cursor_output(cursor, 0), density);
   }
 }
 
@@ -222,9 +236,9 @@ void batch_narrow(Chain *chain, Batch *batch, const bool *wanted) {
     int *instance = room + segment->position;
     int *lane = instance + batch->n_positions;
     int *position = lane + batch->n_positions;
-    const Span before = segment->active;
+    const Span before = segment->active.span;
     const Index lane_before = segment->active_lane;
-    const int *position_before = segment->active_position;
+    const int *position_before = segment->active.stash.position;
     int kept = 0;
     for (int i = 0; i < before.count; i++) {
       const int owner = index_get(&lane_before, i);
@@ -233,9 +247,10 @@ void batch_narrow(Chain *chain, Batch *batch, const bool *wanted) {
       lane[kept] = owner;
       kept += wanted[owner];
     }
-    segment->active = (Span){instance, 0, kept, before.serial};
+    segment->active.span = (Span){instance, 0, kept, before.serial};
     segment->active_lane = (Index){.at = lane};
-    segment->active_position = position;
+    segment->active.stash.position = position;
+    segment->whole = false;
   }
 }
 

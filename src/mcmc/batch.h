@@ -16,9 +16,9 @@ typedef struct {
   Schedule first, again;
   size_t stash_start;
   // The part that unfinished lanes need; see batch_narrow().
-  Span active;
+  Cursor active;
   Index active_lane;
-  const int *active_position;
+  bool whole; // nothing is left out of it
 } Segment;
 
 struct Batch {
@@ -72,7 +72,10 @@ void batch_settle(Chain *chain, Batch *batch, const double *accepted);
 typedef enum { PASS_FIRST, PASS_AGAIN } Pass;
 
 void batch_compute(Chain *chain, Batch *batch, Pass pass);
-Cursor segment_open(Chain *chain, const Segment *segment, Pass pass);
+static inline Cursor *segment_open(Segment *segment, Pass pass) {
+  return cursor_rewind(&segment->active,
+                       pass == PASS_FIRST ? &segment->first : &segment->again);
+}
 // Each lane's log density, deterministic nodes recomputed first.
 void batch_density(Chain *chain, Batch *batch, Pass pass, double *density);
 // Until the next first pass, later ones may skip lanes that are not `wanted`.

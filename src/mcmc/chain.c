@@ -66,6 +66,7 @@ static void record_due(Chain *chain, const Run *run, int iteration) {
 
 void chain_advance(Chain *chain, const Run *run, int from, int to) {
   for (int done = from; done < to; done++) {
+    chain->machine.epoch = ++chain->sweeps;
     for (int b = 0; b < chain->n_batches; b++) {
       Batch *batch = chain->batch[b];
       if (chain->seconds)

@@ -66,6 +66,7 @@ struct Chain {
   int n_programs;
   Program **program;
   const int *live; // by node: it is, or leads to, data or a sampler's target
+  uint64_t sweeps; // by this chain, in any run
   int n_batches;
   Batch **batch;
   Plan predict;         // simulates the predictive nodes

@@ -32,11 +32,11 @@ static size_t means_size(const Chain *chain, const Batch *batch, int *largest) {
 static void record_means(Chain *chain, Batch *batch, Pass pass, double *means) {
   batch_compute(chain, batch, pass);
   for (int s = batch->n_computed; s < batch->n_segments; s++) {
-    Cursor cursor = segment_open(chain, &batch->segment[s], pass);
-    while (cursor_next(&cursor)) {
-      const Value mean = cursor_output(&cursor, OUTPUT_MEAN);
-      const int size = cursor_output_size(&cursor, OUTPUT_MEAN);
-      const int n = cursor.block.n;
+    Cursor *cursor = segment_open(&batch->segment[s], pass);
+    while (cursor_next(cursor)) {
+      const Value mean = cursor_output(cursor, OUTPUT_MEAN);
+      const int size = cursor_output_size(cursor, OUTPUT_MEAN);
+      const int n = cursor->block.n;
       if (size == 1 && mean.step == 1)
         memcpy(means, mean.at, (size_t)n * sizeof(double));
       else
@@ -101,11 +101,11 @@ void update_conjugate_normal(Chain *chain, Batch *batch) {
   const Pass pass = probes ? PASS_AGAIN : PASS_FIRST;
   batch_compute(chain, batch, pass);
   for (int s = batch->n_computed; s < batch->n_segments; s++) {
-    Cursor cursor = segment_open(chain, &batch->segment[s], pass);
-    while (cursor_next(&cursor)) {
-      add_scalar_terms(chain, &batch->segment[s], &cursor, means, information,
+    Cursor *cursor = segment_open(&batch->segment[s], pass);
+    while (cursor_next(cursor)) {
+      add_scalar_terms(chain, &batch->segment[s], cursor, means, information,
                        score);
-      if (means) means += cursor.block.n;
+      if (means) means += cursor->block.n;
     }
   }
   rng_fill_normal(&chain->machine.rng, n, noise);
@@ -204,12 +204,12 @@ static void add_vector_terms(Chain *chain, Batch *batch, VectorSums *sums) {
   const Pass pass = probes ? PASS_AGAIN : PASS_FIRST;
   batch_compute(chain, batch, pass);
   for (int s = batch->n_computed; s < batch->n_segments; s++) {
-    const Segment *segment = &batch->segment[s];
-    Cursor cursor = segment_open(chain, segment, pass);
-    while (cursor_next(&cursor))
-      for (int at = 0; at < cursor.block.n; at++)
-        add_vector_term(chain, sums, &cursor, at,
-                        index_get(&segment->lane, cursor.offset + at));
+    Segment *segment = &batch->segment[s];
+    Cursor *cursor = segment_open(segment, pass);
+    while (cursor_next(cursor))
+      for (int at = 0; at < cursor->block.n; at++)
+        add_vector_term(chain, sums, cursor, at,
+                        index_get(&segment->lane, cursor->offset + at));
   }
 }
 

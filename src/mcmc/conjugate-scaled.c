@@ -35,11 +35,11 @@ static double *block_marks(const Chain *chain, const Segment *segment,
 static void mark_links(Chain *chain, Batch *batch) {
   batch_compute(chain, batch, PASS_FIRST);
   for (int s = batch->n_computed; s < batch->n_segments; s++) {
-    Cursor cursor = segment_open(chain, &batch->segment[s], PASS_FIRST);
-    while (cursor_next(&cursor)) {
-      const Value link = cursor_output(&cursor, 0);
-      double *mark = block_marks(chain, &batch->segment[s], &cursor);
-      for (int l = 0; l < cursor.block.n; l++) mark[l] = value_get(link, 0, l);
+    Cursor *cursor = segment_open(&batch->segment[s], PASS_FIRST);
+    while (cursor_next(cursor)) {
+      const Value link = cursor_output(cursor, 0);
+      double *mark = block_marks(chain, &batch->segment[s], cursor);
+      for (int l = 0; l < cursor->block.n; l++) mark[l] = value_get(link, 0, l);
     }
   }
 }
@@ -68,11 +68,11 @@ static void find_posterior(Chain *chain, Batch *batch, int spacing,
   set_targets(chain, batch, spacing, 1);
   batch_compute(chain, batch, pass);
   for (int s = batch->n_computed; s < batch->n_segments; s++) {
-    const Segment *segment = &batch->segment[s];
-    Cursor cursor = segment_open(chain, segment, pass);
-    while (cursor_next(&cursor))
-      accumulate(chain, batch, segment, &cursor,
-                 pass == PASS_AGAIN ? compare_links(chain, segment, &cursor)
+    Segment *segment = &batch->segment[s];
+    Cursor *cursor = segment_open(segment, pass);
+    while (cursor_next(cursor))
+      accumulate(chain, batch, segment, cursor,
+                 pass == PASS_AGAIN ? compare_links(chain, segment, cursor)
                                     : NULL,
                  posterior);
   }

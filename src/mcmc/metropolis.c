@@ -45,7 +45,8 @@ const double *metropolis_step(Chain *chain, Batch *batch, double *current,
   try_proposal(chain, batch, proposal, change);
   if (log_correction) chain->vector->add_to(n, change, log_correction);
   rng_fill_exponential(&chain->machine.rng, n, accepted);
-  for (int l = 0; l < n; l++) accepted[l] = change[l] > -accepted[l];
+  for (int l = 0; l < n; l++) accepted[l] = -accepted[l];
+  chain->vector->flag_less(n, accepted, accepted, change);
   settle(chain, batch, current, proposal, accepted);
   return accepted;
 }
@@ -61,10 +62,12 @@ void update_binary(Chain *chain, Batch *batch) {
   double *probability = take_room(&room, batch, 1);
   double *accepted = take_room(&room, batch, 1);
   targets_read(chain, batch, current);
-  for (int l = 0; l < n; l++) other[l] = current[l] == 0;
+  // An impossible value, neither 0 nor 1, is offered one that is.
+  for (int l = 0; l < n; l++) change[l] = 0.5;
+  chain->vector->flag_less(n, other, current, change);
   try_proposal(chain, batch, other, change);
   chain->ilogit(n, probability, (Lanes[]){{change, 1}});
-  rng_fill_uniform(&chain->machine.rng, n, accepted);
-  for (int l = 0; l < n; l++) accepted[l] = accepted[l] < probability[l];
+  rng_fill_uniform(&chain->machine.rng, n, change);
+  chain->vector->flag_less(n, accepted, change, probability);
   settle(chain, batch, current, other, accepted);
 }

@@ -1,5 +1,6 @@
 // Gibbs sampling over the values 1 to K.
 #include <math.h>
+#include <string.h>
 
 #include "mcmc/samplers.h"
 
@@ -36,12 +37,13 @@ void update_categorical(Chain *chain, Batch *batch) {
   const double *total = weight + (n_categories - 1) * stride;
   rng_fill_uniform(&chain->machine.rng, n, spare);
   chain->multiply(n, threshold, (Lanes[]){{spare, 1}, {total, 1}});
-  for (int l = 0; l < n; l++) {
-    int category = 1;
-    for (int k = 0; k < n_categories - 1; k++)
-      category += weight[k * stride + l] < threshold[l];
-    // Where no category is possible, the node stays for others to move first.
-    store[batch->cell[l]] = isnan(total[l]) ? current[l] : category;
+  double *passed = memset(highest, 0, (size_t)n * sizeof(double));
+  for (int k = 0; k < n_categories - 1; k++) {
+    chain->vector->flag_less(n, spare, weight + k * stride, threshold);
+    chain->vector->add_to(n, passed, spare);
   }
+  // Where no category is possible, the node stays for others to move first.
+  for (int l = 0; l < n; l++)
+    store[batch->cell[l]] = isnan(total[l]) ? current[l] : passed[l] + 1;
   batch_conclude(chain, batch);
 }

@@ -1,7 +1,9 @@
 // Slice sampling by stepping out and shrinking (Neal, 2003). Each lane moves
 // through these phases at its own pace; a round evaluates one point for each.
 #include <math.h>
+#include <string.h>
 
+#include "math/rng-bits.h"
 #include "mcmc/samplers.h"
 
 // As R lays it out.
@@ -17,95 +19,104 @@ typedef enum { PHASE_LEFT, PHASE_RIGHT, PHASE_SHRINK, PHASE_DONE } Phase;
 // A discrete lane remembers this many values around its start.
 enum { MEMORY = 64 };
 
+// As floor(), which is a call on many processors.
+static inline int64_t whole_part(double x) {
+  if (!(fabs(x) < 0x1p62)) return 0;
+  const int64_t truncated = (int64_t)x;
+  return truncated - ((double)truncated > x);
+}
+
 typedef struct {
-  double start, level, width;
-  double left, right;
-  double point; // the one being tested
-  double value; // of the target at `point`: its floor, if discrete
-  double lowest_remembered;
+  double start, level;
+  double edge[2];
+  double stride[2]; // outwards from each edge
+  double point;     // the one being tested
+  double value;     // of the target at `point`: its floor, if discrete
+  uint64_t bit;     // where `value` is remembered, or 0
   uint64_t known, inside;
-  int steps[2]; // left to take, by phase
-  int contractions;
-  Phase phase;
+  int64_t lowest_remembered;
+  int left[PHASE_DONE]; // moves that each phase may still make
+  int phase;
 } Slice;
 
 static void start_slice(Slice *slice, const Settings *settings, Rng *rng,
-                        double value, double density, double width) {
-  const double start = settings->discrete ? value + rng_uniform(rng) : value;
-  const double left = start - width * rng_uniform(rng);
-  const int left_steps = (int)(settings->max_steps * rng_uniform(rng));
-  const uint64_t own_bit = (uint64_t)(density > -INFINITY) << MEMORY / 2;
-  *slice = (Slice){.start = start,
-                   .level = isnan(density) ? -INFINITY
-                                           : density - rng_exponential(rng),
-                   .width = width,
-                   .left = left,
-                   .right = left + width,
-                   .lowest_remembered = value - MEMORY / 2.0,
-                   .known = own_bit,
-                   .inside = own_bit,
-                   .steps = {left_steps, settings->max_steps - 1 - left_steps},
-                   .contractions = settings->max_contractions};
+                        double value, double level, double width) {
+  const double start = settings->discrete ? value + stream_uniform(rng) : value;
+  const double left = start - width * stream_uniform(rng);
+  const int left_steps = (int)(settings->max_steps * stream_uniform(rng));
+  slice->start = start;
+  slice->level = isnan(level) ? -INFINITY : level;
+  slice->edge[0] = left;
+  slice->edge[1] = left + width;
+  slice->stride[0] = -width;
+  slice->stride[1] = width;
+  slice->known = slice->inside = (uint64_t)(level > -INFINITY) << MEMORY / 2;
+  slice->lowest_remembered = whole_part(value) - MEMORY / 2;
+  slice->left[PHASE_LEFT] = left_steps;
+  slice->left[PHASE_RIGHT] = settings->max_steps - 1 - left_steps;
+  slice->left[PHASE_SHRINK] = settings->max_contractions;
+  slice->phase = PHASE_LEFT;
 }
 
-static inline void choose_point(Slice *slice, Rng *rng) {
-  while (slice->phase < PHASE_SHRINK && slice->steps[slice->phase] == 0)
+// Which way a lane goes next is a coin toss, so these two functions look their
+// answers up instead of branching.
+static inline void choose_point(Slice *slice, bool discrete, Rng *rng) {
+  while (slice->left[slice->phase] == 0 && slice->phase < PHASE_SHRINK)
     slice->phase++;
-  if (slice->phase == PHASE_SHRINK)
-    slice->point =
-        slice->left + rng_uniform(rng) * (slice->right - slice->left);
-  else
-    slice->point = slice->phase == PHASE_LEFT ? slice->left : slice->right;
+  const double *edge = slice->edge;
+  const double points[] = {edge[0], edge[1],
+                           edge[0] + stream_uniform(rng) * (edge[1] - edge[0])};
+  slice->value = slice->point = points[slice->phase];
+  slice->bit = 0;
+  if (!discrete) return;
+  const int64_t whole = whole_part(slice->point);
+  const uint64_t place = (uint64_t)(whole - slice->lowest_remembered);
+  slice->value = (double)whole;
+  slice->bit = (uint64_t)(place < MEMORY) << place % MEMORY;
 }
 
-static inline void learn(Slice *slice, bool inside) {
-  if (slice->phase != PHASE_SHRINK) {
-    if (!inside) {
-      slice->phase++;
-      return;
-    }
-    slice->steps[slice->phase]--;
-    if (slice->phase == PHASE_LEFT)
-      slice->left -= slice->width;
-    else
-      slice->right += slice->width;
-  } else if (inside) {
-    slice->phase = PHASE_DONE;
-  } else if (slice->contractions-- == 0) {
+// False once the lane is done.
+static inline bool learn(Slice *slice, int inside) {
+  const int phase = slice->phase;
+  const int shrinking = phase == PHASE_SHRINK;
+  const int side =
+      (phase == PHASE_RIGHT) | (shrinking & (slice->point >= slice->start));
+  slice->edge[side] = slice->point + inside * slice->stride[side];
+  slice->phase += inside == shrinking;
+  slice->known |= slice->bit;
+  slice->inside |= slice->bit & -(uint64_t)inside;
+  if (--slice->left[phase] < 0 && !inside) {
     slice->point = slice->start;
     slice->phase = PHASE_DONE;
-  } else {
-    *(slice->point < slice->start ? &slice->left : &slice->right) =
-        slice->point;
   }
+  return slice->phase != PHASE_DONE;
 }
 
-// 0 if the value is too far from the start to be remembered.
-static inline uint64_t memory_bit(const Slice *slice) {
-  const double place = slice->value - slice->lowest_remembered;
-  return place >= 0 && place < MEMORY ? (uint64_t)1 << (int)place : 0;
-}
-
-// Moves on to the next value whose density is needed, or to the end.
-static inline void advance(Slice *slice, bool discrete, Rng *rng) {
-  for (;;) {
-    if (slice->phase != PHASE_DONE) choose_point(slice, rng);
-    slice->value = discrete ? floor(slice->point) : slice->point;
-    if (!discrete || slice->phase == PHASE_DONE) return;
-    const uint64_t bit = memory_bit(slice);
-    if (!(slice->known & bit)) return;
-    learn(slice, slice->inside & bit);
+// Moves the `n` lanes of `moving` on to values whose densities are needed, and
+// lists in `waiting` those that do not finish first.
+static int advance(Slice *slices, int *moving, int n, int *waiting,
+                   bool discrete, Rng *stream) {
+  Rng rng = *stream;
+  int n_waiting = 0;
+  while (n > 0) {
+    int n_known = 0;
+    for (int i = 0; i < n; i++) {
+      const int l = moving[i];
+      choose_point(&slices[l], discrete, &rng);
+      const int known = (slices[l].known & slices[l].bit) != 0;
+      moving[n_known] = waiting[n_waiting] = l;
+      n_known += known;
+      n_waiting += !known;
+    }
+    n = 0;
+    for (int i = 0; i < n_known; i++) {
+      Slice *slice = &slices[moving[i]];
+      moving[n] = moving[i];
+      n += learn(slice, (slice->inside & slice->bit) != 0);
+    }
   }
-}
-
-static inline void take_density(Slice *slice, bool discrete, double density) {
-  const bool inside = density > slice->level;
-  if (discrete) {
-    const uint64_t bit = memory_bit(slice);
-    slice->known |= bit;
-    slice->inside |= inside ? bit : 0;
-  }
-  learn(slice, inside);
+  *stream = rng;
+  return n_waiting;
 }
 
 // The width tends to twice the mean jump, by ever smaller moves.
@@ -132,42 +143,48 @@ void update_slice(Chain *chain, Batch *batch) {
   const int n = batch->n;
   const size_t slice_size =
       (sizeof(Slice) + sizeof(double) - 1) / sizeof(double);
-  double *room = lane_room(chain, batch, slice_size + 3);
+  double *room = lane_room(chain, batch, slice_size + 5);
   Slice *slice = (Slice *)take_room(&room, batch, slice_size);
   double *density = take_room(&room, batch, 1);
-  int *pending = (int *)take_room(&room, batch, 1);
+  double *drop = take_room(&room, batch, 1);
+  int *moving = (int *)take_room(&room, batch, 1);
+  int *waiting = (int *)take_room(&room, batch, 1);
   bool *wanted = (bool *)take_room(&room, batch, 1);
   double *store = chain->machine.store;
   Rng *rng = &chain->machine.rng;
 
   batch_density(chain, batch, PASS_FIRST, density);
+  rng_fill_exponential(rng, n, drop);
   for (int l = 0; l < n; l++) {
-    start_slice(&slice[l], settings, rng, store[batch->cell[l]], density[l],
+    start_slice(&slice[l], settings, rng, store[batch->cell[l]],
+                density[l] - drop[l],
                 lane_tuning(chain, batch, l)[TUNING_WIDTH]);
-    pending[l] = l;
+    moving[l] = l;
   }
-  for (int n_pending = n, n_evaluated = n;;) {
-    int kept = 0;
-    for (int i = 0; i < n_pending; i++) {
-      const int l = pending[i];
-      advance(&slice[l], discrete, rng);
-      store[batch->cell[l]] = slice[l].value;
-      wanted[l] = slice[l].phase != PHASE_DONE;
-      pending[kept] = l;
-      kept += wanted[l];
-    }
-    n_pending = kept;
-    if (n_pending == 0) break;
-    if (is_worth_narrowing(n_pending, n_evaluated)) {
+  for (int n_moving = n, n_evaluated = n;;) {
+    const int n_waiting =
+        advance(slice, moving, n_moving, waiting, discrete, rng);
+    if (n_waiting == 0) break;
+    for (int i = 0; i < n_waiting; i++)
+      store[batch->cell[waiting[i]]] = slice[waiting[i]].value;
+    if (is_worth_narrowing(n_waiting, n_evaluated)) {
+      memset(wanted, false, (size_t)n * sizeof(bool));
+      for (int i = 0; i < n_waiting; i++) wanted[waiting[i]] = true;
       batch_narrow(chain, batch, wanted);
-      n_evaluated = n_pending;
+      n_evaluated = n_waiting;
     }
     batch_density(chain, batch, PASS_AGAIN, density);
-    for (int i = 0; i < n_pending; i++)
-      take_density(&slice[pending[i]], discrete, density[pending[i]]);
+    n_moving = 0;
+    for (int i = 0; i < n_waiting; i++) {
+      const int l = moving[n_moving] = waiting[i];
+      n_moving += learn(&slice[l], density[l] > slice[l].level);
+    }
+  }
+  for (int l = 0; l < n; l++) {
+    const double point = slice[l].point;
+    store[batch->cell[l]] = discrete ? (double)whole_part(point) : point;
+    if (settings->adaptive)
+      adapt(lane_tuning(chain, batch, l), settings, point - slice[l].start);
   }
   batch_conclude(chain, batch);
-  for (int l = 0; l < n && settings->adaptive; l++)
-    adapt(lane_tuning(chain, batch, l), settings,
-          slice[l].point - slice[l].start);
 }

@@ -25,13 +25,15 @@ const SamplerType *sampler_type_find(const char *name) {
 void targets_read(const Chain *chain, const Batch *batch, double *values) {
   const double *store = chain->machine.store;
   const int count = batch->n * batch->class->width;
-  for (int c = 0; c < count; c++) values[c] = store[batch->cell[c]];
+  const int *cell = batch->cell;
+  UNROLL for (int c = 0; c < count; c++) values[c] = store[cell[c]];
 }
 
 void targets_write(Chain *chain, const Batch *batch, const double *values) {
   double *store = chain->machine.store;
   const int count = batch->n * batch->class->width;
-  for (int c = 0; c < count; c++) store[batch->cell[c]] = values[c];
+  const int *cell = batch->cell;
+  UNROLL for (int c = 0; c < count; c++) store[cell[c]] = values[c];
 }
 
 void target_write_draw(Chain *chain, const Batch *batch, int lane,

@@ -54,7 +54,7 @@ static void read_saved(Instruction *instruction, const double *saved, int n,
     return;
   }
   double *out = instruction->out;
-  for (int l = 0; l < n; l++) out[l] = saved[list[l]];
+  UNROLL for (int l = 0; l < n; l++) out[l] = saved[list[l]];
   instruction->value = (Value){out, n > 1, 0};
 }
 

@@ -31,6 +31,13 @@ static inline Cursor cursor_open(Program *program, Machine *machine,
                   .span = span};
 }
 
+// Starts again from the top. In short loops this is much cheaper than opening.
+static inline Cursor *cursor_rewind(Cursor *cursor, const Schedule *schedule) {
+  cursor->schedule = schedule;
+  cursor->offset = cursor->block.n = 0;
+  return cursor;
+}
+
 // Evaluates the block at `cursor->offset`.
 void cursor_evaluate(Cursor *cursor);
 

@@ -6,6 +6,9 @@
 
 #include "vm/pool.h"
 
+// For gathers and scatters, whose loops cost as much as their bodies.
+#define UNROLL _Pragma("GCC unroll 4")
+
 typedef struct {
   const int *at; // NULL for the range first, first + step, ...
   int first, step;

@@ -6,6 +6,8 @@
 
 // Each is false unless it knows the instruction's name and arity.
 bool resolve_memory(Instruction *instruction);
+bool resolve_inprod(Instruction *instruction);
+bool resolve_categorical(Instruction *instruction);
 bool resolve_reduction(Instruction *instruction);
 bool resolve_elementwise(Instruction *instruction);
 bool resolve_dense(Instruction *instruction);

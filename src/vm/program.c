@@ -79,7 +79,7 @@ void program_bind(Program *program, int instance) {
   for (int i = 0; i < program->n_instructions; i++) {
     Instruction *instruction = &program->instruction[i];
     instruction->out = instruction->buffer->at;
-    instruction->operation->bind(instruction, pool, instance);
+    instruction->operation->bind(instruction, program, instance);
   }
   program->bound_instance = instance;
 }

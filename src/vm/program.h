@@ -38,6 +38,8 @@ typedef struct {
   double *store;
   Rng rng;
   IndexFault fault;
+  // Results that are updated, not recomputed, start afresh when this changes.
+  uint64_t epoch;
 } Machine;
 
 // What programs that never run at the same time have in common.
@@ -54,6 +56,7 @@ typedef enum {
 } Stage;
 
 typedef struct Instruction Instruction;
+typedef struct Program Program;
 typedef void Runner(Instruction *self, const Block *block, Machine *machine);
 
 typedef enum {
@@ -69,7 +72,7 @@ typedef struct {
   // Sets the result's shape; false if the operands do not fit together.
   bool (*shape)(Instruction *self, int instance);
   // Picks the runner for the present shapes and makes what room it needs.
-  void (*bind)(Instruction *self, Pool *pool, int instance);
+  void (*bind)(Instruction *self, const Program *program, int instance);
 } Operation;
 
 struct Instruction {
@@ -87,6 +90,7 @@ struct Instruction {
   const char *name;
   double literal;
   Stage stage;
+  bool is_fixed;  // it reads nothing that changes while the program is frozen
   bool is_result; // an output or a store
   Buffer *buffer;
   double *column;
@@ -106,7 +110,7 @@ typedef struct {
   int n_slots;
 } Schedule;
 
-typedef struct {
+struct Program {
   Workspace *workspace;
   int n_instances;
   int n_instructions, n_outputs, n_refs;
@@ -119,7 +123,7 @@ typedef struct {
   bool ragged, has_lane_arrays;
   int n_guides;
   const Index **guide; // indices at whose runs it pays to end a block
-} Program;
+};
 
 // Looks up an instruction's operation by its name and arity.
 bool instruction_resolve(Instruction *instruction);

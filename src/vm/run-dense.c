@@ -84,11 +84,12 @@ static bool dense_shape(Instruction *self, int instance) {
   return ((const DenseOp *)self->detail)->shape(shapes, &self->shape);
 }
 
-static void bind(Instruction *self, Pool *pool, int instance) {
+static void bind(Instruction *self, const Program *program, int instance) {
   (void)instance;
   const DenseOp *op = self->detail;
   // Shared operands keep their shapes, and their result may be in a memo.
   if (self->run && self->stage < STAGE_COLUMN) return;
+  Pool *pool = program->workspace->pool;
   if (!self->memory) self->memory = POOL_NEW(pool, DenseRoom, 1);
   DenseRoom *room = self->memory;
   Shape shapes[MAX_OPERANDS];

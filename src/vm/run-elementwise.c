@@ -157,8 +157,8 @@ static Runner *scalar_runner(const char *name) {
   return run_kernel;
 }
 
-static void bind(Instruction *self, Pool *pool, int instance) {
-  (void)pool, (void)instance;
+static void bind(Instruction *self, const Program *program, int instance) {
+  (void)program, (void)instance;
   if (self->run) return;
   self->run = self->kernel && self->shape.rank == 0 ? scalar_runner(self->name)
                                                     : run_general;

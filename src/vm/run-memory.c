@@ -27,13 +27,16 @@ static bool lists_cells_by_instance(const Ref *ref) {
 static void find_bases(const Index *base, const Block *block, int *cell) {
   const int n = block->n;
   const int *list = block->list;
-  if (base->at && list)
-    for (int l = 0; l < n; l++) cell[l] = base->at[list[l]];
-  else if (base->at)
-    memcpy(cell, base->at + block->first, (size_t)n * sizeof(int));
+  const Index from = *base;
+  if (from.at && list)
+    for (int l = 0; l < n; l++) cell[l] = from.at[list[l]];
+  else if (from.at)
+    memcpy(cell, from.at + block->first, (size_t)n * sizeof(int));
+  else if (list)
+    for (int l = 0; l < n; l++) cell[l] = from.first + from.step * list[l];
   else
-    for (int l = 0; l < n; l++)
-      cell[l] = base->first + base->step * block_instance(block, l);
+    for (int l = 0, c = index_get(&from, block->first); l < n; c += from.step)
+      cell[l++] = c;
 }
 
 static void note_fault(Machine *machine, IndexFault fault) {
@@ -47,7 +50,7 @@ static void apply_choices(const Instruction *self, const Block *block,
     const Value index = self->arg[k]->value;
     const double extent = self->ref->choice[k].extent.first;
     const int stride = self->ref->choice[k].stride;
-    for (int l = 0; l < block->n; l++) {
+    for (int l = 0, n = block->n; l < n; l++) {
       const double chosen = index.at[l * index.step];
       if (chosen >= 1 && chosen <= extent && chosen == (int)chosen) {
         if (cell[l] != NO_CELL) cell[l] += ((int)chosen - 1) * stride;
@@ -90,15 +93,15 @@ static void load_scalar(Instruction *self, const Block *block,
   const ptrdiff_t spacing = base->step;
   double *out = self->out;
   if (at && list) {
-    for (int l = 0; l < n; l++) out[l] = store[at[list[l]]];
+    UNROLL for (int l = 0; l < n; l++) out[l] = store[at[list[l]]];
   } else if (at) {
     at += block->first;
-    for (int l = 0; l < n; l++) out[l] = store[at[l]];
+    UNROLL for (int l = 0; l < n; l++) out[l] = store[at[l]];
   } else if (list) {
-    for (int l = 0; l < n; l++) out[l] = origin[list[l] * spacing];
+    UNROLL for (int l = 0; l < n; l++) out[l] = origin[list[l] * spacing];
   } else {
     origin += block->first * spacing;
-    for (int l = 0; l < n; l++) out[l] = origin[l * spacing];
+    UNROLL for (int l = 0; l < n; l++) out[l] = origin[l * spacing];
   }
   publish(self, n);
 }
@@ -149,6 +152,19 @@ static void load_general(Instruction *self, const Block *block,
   publish(self, n);
 }
 
+// `x[k]`, where only the one random index differs among instances.
+static void load_chosen(Instruction *self, const Block *block,
+                        Machine *machine) {
+  const VectorHelpers *vector = self->detail;
+  const Value index = self->arg[0]->value;
+  const Axis *choice = self->ref->choice;
+  const int n = index.step ? block->n : 1;
+  publish(self, n);
+  if (!vector->select(n, self->out, machine->store + self->ref->base.first,
+                      choice->stride, choice->extent.first, index.at))
+    load_general(self, block, machine);
+}
+
 static void store_scalar(Instruction *self, const Block *block,
                          Machine *machine) {
   const Value value = self->arg[0]->value;
@@ -190,8 +206,10 @@ static void store_slice(Instruction *self, const Block *block,
   }
 }
 
-static void bind_layout(Instruction *self, Pool *pool, int instance) {
+static void bind_layout(Instruction *self, const Program *program,
+                        int instance) {
   if (!self->memory) {
+    Pool *pool = program->workspace->pool;
     Layout *layout = POOL_NEW(pool, Layout, 1);
     layout->offset = POOL_NEW(pool, int, self->ref->max_size);
     self->memory = layout;
@@ -199,18 +217,21 @@ static void bind_layout(Instruction *self, Pool *pool, int instance) {
   lay_out(self, instance);
 }
 
-static void bind_load(Instruction *self, Pool *pool, int instance) {
+static void bind_load(Instruction *self, const Program *program, int instance) {
   const Ref *ref = self->ref;
   if (ref->n_axes + ref->n_choices == 0) {
     self->run = ref->shared ? load_shared_scalar : load_scalar;
     return;
   }
-  bind_layout(self, pool, instance);
-  self->run = load_general;
+  bind_layout(self, program, instance);
+  if (!self->detail) self->detail = vector_helpers();
+  const bool is_choice = ref->shared && ref->n_axes == 0 && ref->n_choices == 1;
+  self->run = is_choice ? load_chosen : load_general;
 }
 
-static void bind_store(Instruction *self, Pool *pool, int instance) {
-  if (self->ref->n_axes > 0) bind_layout(self, pool, instance);
+static void bind_store(Instruction *self, const Program *program,
+                       int instance) {
+  if (self->ref->n_axes > 0) bind_layout(self, program, instance);
   self->run = self->ref->n_axes > 0 ? store_slice : store_scalar;
 }
 
@@ -219,8 +240,9 @@ static void run_nothing(Instruction *self, const Block *block,
   (void)self, (void)block, (void)machine;
 }
 
-static void bind_literal(Instruction *self, Pool *pool, int instance) {
-  (void)pool, (void)instance;
+static void bind_literal(Instruction *self, const Program *program,
+                         int instance) {
+  (void)program, (void)instance;
   self->out[0] = self->literal;
   publish(self, 1);
   self->run = run_nothing;

@@ -6,7 +6,6 @@
 
 typedef struct {
   const char *name;
-  int arity;
   Runner *run;
 } Reduction;
 
@@ -85,83 +84,19 @@ DEFINE_MEASURE(run_length, shape_size(shape))
 DEFINE_MEASURE(run_nrow, shape.rows)
 DEFINE_MEASURE(run_ncol, shape.cols)
 
-static void run_inprod(Instruction *self, const Block *block,
-                       Machine *machine) {
-  (void)machine;
-  const VectorHelpers *vector = self->memory;
-  const bool swap = self->arg[0]->value.step == 0;
-  const Value a = self->arg[swap]->value;
-  const Value b = self->arg[!swap]->value;
-  const int size = shape_size(self->arg[0]->shape);
-  const int n = count_lanes(self, block);
-  double *out = self->out;
-  publish(self, n);
-  if (n == 1) {
-    out[0] = vector->dot(size, a.at, b.at);
-  } else if (b.step == 0) {
-    vector->combine_columns(n, out, a.at, a.stride, size, b.at);
-  } else {
-    memset(out, 0, (size_t)n * sizeof(double));
-    for (int e = 0; e < size; e++) {
-      const double *left = element_lanes(a, e);
-      const double *right = element_lanes(b, e);
-      for (int l = 0; l < n; l++) out[l] += left[l] * right[l];
-    }
-  }
-}
-
-static double add_weight(double total, double weight) {
-  return weight >= 0 ? total + weight : NAN;
-}
-
-static void run_total_weight(Instruction *self, const Block *block,
-                             Machine *machine) {
-  (void)machine;
-  fold(self, block, 0, add_weight);
-}
-
-// Operands: the weights, then a category. One that is none of them has weight
-// 0.
-static void run_weight_of(Instruction *self, const Block *block,
-                          Machine *machine) {
-  (void)machine;
-  const Value weights = self->arg[0]->value;
-  const Value category = self->arg[1]->value;
-  const double size = shape_size(self->arg[0]->shape);
-  const int n = count_lanes(self, block);
-  double *out = self->out;
-  for (int l = 0; l < n; l++) {
-    const double x = category.at[l * category.step];
-    if (x >= 1 && x <= size && x == (int)x)
-      out[l] = value_get(weights, (int)x - 1, l);
-    else
-      out[l] = isnan(x) ? x : 0;
-  }
-  publish(self, n);
-}
-
-static const Reduction reductions[] = {{"sum", 1, run_sum},
-                                       {"prod", 1, run_prod},
-                                       {"min", 1, run_min},
-                                       {"max", 1, run_max},
-                                       {"length", 1, run_length},
-                                       {"nrow", 1, run_nrow},
-                                       {"ncol", 1, run_ncol},
-                                       {"inprod", 2, run_inprod},
-                                       {"total_weight", 1, run_total_weight},
-                                       {"weight_of", 2, run_weight_of}};
+static const Reduction reductions[] = {
+    {"sum", run_sum},  {"prod", run_prod},     {"min", run_min},
+    {"max", run_max},  {"length", run_length}, {"nrow", run_nrow},
+    {"ncol", run_ncol}};
 
 static bool reduction_shape(Instruction *self, int instance) {
   (void)instance;
   self->shape = (Shape){0, 1, 1};
-  if (self->arity == 1) return true;
-  const int wanted =
-      self->run == run_inprod ? shape_size(self->arg[0]->shape) : 1;
-  return shape_size(self->arg[1]->shape) == wanted;
+  return true;
 }
 
-static void bind(Instruction *self, Pool *pool, int instance) {
-  (void)pool, (void)instance;
+static void bind(Instruction *self, const Program *program, int instance) {
+  (void)program, (void)instance;
   if (!self->memory) self->memory = (void *)vector_helpers();
 }
 
@@ -169,7 +104,7 @@ bool resolve_reduction(Instruction *instruction) {
   static const Operation operation = {OP_PURE, reduction_shape, bind};
   for (size_t r = 0; r < sizeof reductions / sizeof *reductions; r++) {
     if (strcmp(instruction->name, reductions[r].name) != 0 ||
-        instruction->arity != reductions[r].arity)
+        instruction->arity != 1)
       continue;
     instruction->operation = &operation;
     instruction->run = reductions[r].run;

@@ -162,6 +162,7 @@ void program_stage(Program *program, const bool *changing) {
     Instruction *instruction = &program->instruction[i];
     const bool fixed =
         moving ? !moving[i] : instruction->operation->kind == OP_LITERAL;
+    instruction->is_fixed = fixed;
     if (fixed && !by_instance[i])
       instruction->stage = STAGE_FIXED;
     else if (!by_instance[i] && program->n_instances > 1)
