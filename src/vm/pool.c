@@ -5,7 +5,7 @@
 
 #include "math/elementwise.h"
 
-enum { ALIGNMENT = 32, CHUNK_BYTES = 1 << 16 };
+enum { ALIGNMENT = 32, FIRST_CHUNK = 1 << 11, LARGEST_CHUNK = 1 << 16 };
 
 struct PoolChunk {
   PoolChunk *next;
@@ -28,10 +28,14 @@ void *pool_allocate(Pool *pool, size_t count, size_t size) {
     pool->out_of_memory((double)count * (double)size);
   const size_t padded = count * size + LANE_PADDING * sizeof(double);
   const size_t bytes = (padded + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
-  if (bytes > CHUNK_BYTES / 4) return add_chunk(pool, bytes);
+  if (bytes > LARGEST_CHUNK / 4) return add_chunk(pool, bytes);
   if (bytes > pool->spare_bytes) {
-    pool->spare = add_chunk(pool, CHUNK_BYTES);
-    pool->spare_bytes = CHUNK_BYTES;
+    // Chunks start small, since every routine of every object has a pool.
+    size_t chunk = pool->chunk_bytes < FIRST_CHUNK ? FIRST_CHUNK : pool->chunk_bytes;
+    while (chunk < bytes) chunk *= 2;
+    pool->spare = add_chunk(pool, chunk);
+    pool->spare_bytes = chunk;
+    pool->chunk_bytes = chunk < LARGEST_CHUNK ? 2 * chunk : chunk;
   }
   char *result = pool->spare;
   pool->spare += bytes;
@@ -45,7 +49,7 @@ void pool_release(Pool *pool) {
     free(pool->chunks);
     pool->chunks = next;
   }
-  pool->spare_bytes = 0;
+  pool->spare_bytes = pool->chunk_bytes = 0;
 }
 
 double *buffer_reserve(Buffer *buffer, Pool *pool, size_t count) {

@@ -9,7 +9,7 @@ typedef struct PoolChunk PoolChunk;
 typedef struct {
   PoolChunk *chunks;
   char *spare;
-  size_t spare_bytes;
+  size_t spare_bytes, chunk_bytes;
   // Must not return. Jumping out loses nothing: the pool owns every chunk.
   void (*out_of_memory)(double bytes);
 } Pool;

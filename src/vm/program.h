@@ -38,6 +38,7 @@ typedef struct {
   double *store;
   Rng rng;
   IndexFault fault;
+  bool halted; // a user's function has failed, and R must be told
   // Results that are updated, not recomputed, start afresh when this changes.
   uint64_t epoch;
 } Machine;

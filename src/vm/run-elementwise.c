@@ -2,68 +2,8 @@
 // scalars and on arrays.
 #include <string.h>
 
+#include "math/distribution-calls.h"
 #include "vm/operations.h"
-
-typedef double DistributionFunction(const Distribution *distribution, Rng *rng,
-                                    const double *arg);
-
-static double call_density(const Distribution *distribution, Rng *rng,
-                           const double *arg) {
-  (void)rng;
-  return distribution->log_density(arg[0], arg + 1);
-}
-
-static double call_cdf(const Distribution *distribution, Rng *rng,
-                       const double *arg) {
-  (void)rng;
-  return distribution->cdf(arg[0], arg + 3, arg[1] != 0, arg[2] != 0);
-}
-
-static double call_quantile(const Distribution *distribution, Rng *rng,
-                            const double *arg) {
-  (void)rng;
-  return distribution->quantile(arg[0], arg + 3, arg[1] != 0, arg[2] != 0);
-}
-
-static double call_mass(const Distribution *distribution, Rng *rng,
-                        const double *arg) {
-  (void)rng;
-  return truncated_log_mass(distribution, arg[0], arg[1], arg + 2);
-}
-
-static double call_draw(const Distribution *distribution, Rng *rng,
-                        const double *arg) {
-  return distribution->draw(rng, arg);
-}
-
-static double call_truncated_draw(const Distribution *distribution, Rng *rng,
-                                  const double *arg) {
-  return truncated_draw(distribution, rng, arg[0], arg[1], arg + 2);
-}
-
-// An instruction named prefix + distribution takes `n_leading` operands and
-// then the distribution's parameters.
-typedef struct {
-  const char *prefix;
-  int n_leading;
-  bool random, needs_cdf;
-  DistributionFunction *call;
-} Family;
-
-static const Family families[] = {
-    {"density:", 1, false, false, call_density},
-    {"cdf:", 3, false, true, call_cdf},
-    {"quantile:", 3, false, true, call_quantile},
-    {"mass:", 2, false, false, call_mass},
-    {"draw:", 0, true, false, call_draw},
-    {"truncated_draw:", 2, true, false, call_truncated_draw}};
-
-static const Family *find_family(const char *name) {
-  for (size_t f = 0; f < sizeof families / sizeof *families; f++)
-    if (strncmp(name, families[f].prefix, strlen(families[f].prefix)) == 0)
-      return &families[f];
-  return NULL;
-}
 
 static void apply(const Instruction *self, Rng *rng, int n, double *out,
                   const Lanes *arg) {
@@ -71,12 +11,12 @@ static void apply(const Instruction *self, Rng *rng, int n, double *out,
     self->kernel(n, out, arg);
     return;
   }
-  const Family *family = self->memory;
+  const DistributionCall *call = self->memory;
   for (int l = 0; l < n; l++) {
     double operand[MAX_OPERANDS];
     for (int k = 0; k < self->arity; k++)
       operand[k] = arg[k].at[l * arg[k].step];
-    out[l] = family->call(self->detail, rng, operand);
+    out[l] = call->function(call->distribution, rng, operand);
   }
 }
 
@@ -158,8 +98,12 @@ static Runner *scalar_runner(const char *name) {
 }
 
 static void bind(Instruction *self, const Program *program, int instance) {
-  (void)program, (void)instance;
+  (void)instance;
   if (self->run) return;
+  if (!self->kernel) {
+    self->memory = POOL_NEW(program->workspace->pool, DistributionCall, 1);
+    distribution_call_find(self->name, self->arity, self->memory);
+  }
   self->run = self->kernel && self->shape.rank == 0 ? scalar_runner(self->name)
                                                     : run_general;
 }
@@ -190,15 +134,9 @@ bool resolve_elementwise(Instruction *instruction) {
     instruction->detail = op;
     return true;
   }
-  const Family *family = find_family(instruction->name);
-  if (!family) return false;
-  const Distribution *distribution =
-      distribution_find(instruction->name + strlen(family->prefix));
-  if (!distribution || (family->needs_cdf && !distribution->cdf) ||
-      instruction->arity != family->n_leading + distribution->n_params)
+  DistributionCall call;
+  if (!distribution_call_find(instruction->name, instruction->arity, &call))
     return false;
-  instruction->operation = family->random ? &random : &pure;
-  instruction->detail = distribution;
-  instruction->memory = (void *)family;
+  instruction->operation = call.random ? &random : &pure;
   return true;
 }

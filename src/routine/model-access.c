@@ -1,0 +1,297 @@
+#include "routine/model-access.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "vm/cursor.h"
+
+// The entries of the picked names. `room` is used if they are not in a row.
+typedef struct {
+  Groups groups;
+  Picking picking;
+  Buffer room;
+  Pool *pool;
+} Picker;
+
+typedef struct {
+  const int *entry;
+  int count;
+} Picked;
+
+static bool check_name(Runtime *runtime, double index, int n_names) {
+  return (index >= 1 && index < n_names + 1.0) ||
+         runtime->raise(runtime,
+                        isnan(index) ? FAULT_MISSING_INDEX : FAULT_INDEX, index,
+                        n_names);
+}
+
+static Picked group_at(const Groups *groups, double index) {
+  const int *start = groups->start + (int)index - 1;
+  return (Picked){groups->entry + start[0], start[1] - start[0]};
+}
+
+static bool pick(Picker *picker, Runtime *runtime, const Slot *slot,
+                 Picked *picked) {
+  const Groups *groups = &picker->groups;
+  *picked = (Picked){groups->entry, groups->start[groups->n_names]};
+  if (picker->picking == PICK_ALL) return true;
+  if (picker->picking == PICK_ONE) {
+    if (!check_name(runtime, slot->real, groups->n_names)) return false;
+    *picked = group_at(groups, slot->real);
+    return true;
+  }
+  const Array *indices = slot->array;
+  ptrdiff_t count = 0;
+  for (ptrdiff_t i = 0; i < indices->size; i++) {
+    if (!check_name(runtime, indices->at[i], groups->n_names)) return false;
+    count += group_at(groups, indices->at[i]).count;
+  }
+  if (count > INT32_MAX) return fault(runtime, FAULT_SIZE, count, 0);
+  int *room =
+      (int *)buffer_reserve(&picker->room, picker->pool, (size_t)count / 2 + 1);
+  *picked = (Picked){room, (int)count};
+  for (ptrdiff_t i = 0; i < indices->size; i++) {
+    const Picked group = group_at(groups, indices->at[i]);
+    for (int k = 0; k < group.count; k++) *room++ = group.entry[k];
+  }
+  return true;
+}
+
+typedef struct {
+  Callee callee;
+  const Model *model;
+  const Store *store;
+  Task task;
+  Picker picker;
+  Plan whole;
+} NodesCallee;
+
+// A bad random index leaves NaN, by which a sampler rejects its proposal.
+static bool run_nodes(Callee *self, Runtime *runtime, Slot *io) {
+  NodesCallee *callee = (NodesCallee *)self;
+  Session *session = session_of(runtime);
+  Picked nodes;
+  if (!pick(&callee->picker, runtime, io + 1, &nodes)) return false;
+  Rng *rng = callee->task == TASK_SIMULATE ? session_rng(runtime) : session->rng;
+  Machine machine = {.store = callee->store->values, .rng = *rng};
+  double *log_prob = callee->store->log_prob;
+  io[0].real = callee->picker.picking == PICK_ALL
+                   ? plan_run(callee->model, &callee->whole, callee->task,
+                              &machine, log_prob, NULL)
+                   : run_unplanned(callee->model, nodes.entry, nodes.count,
+                                   callee->task, &machine, log_prob);
+  *rng = machine.rng;
+  return !machine.halted && spend(runtime, nodes.count);
+}
+
+Callee *nodes_callee_new(const Model *model, const Store *store, Task task,
+                         Groups nodes, Picking picking, Pool *pool) {
+  NodesCallee *callee = POOL_NEW(pool, NodesCallee, 1);
+  *callee = (NodesCallee){{run_nodes}, model, store, task,
+                          .picker = {nodes, picking, .pool = pool}};
+  if (picking == PICK_ALL)
+    callee->whole =
+        plan_make(model, nodes.entry, nodes.start[nodes.n_names], task, pool);
+  return &callee->callee;
+}
+
+typedef struct {
+  double *values, *log_prob;
+} Row;
+
+static bool find_row(const Store *store, Runtime *runtime, ptrdiff_t number,
+                     Row *row) {
+  if (number < 1 || number > store->n_rows)
+    return fault(runtime, FAULT_INDEX, number, store->n_rows);
+  const ptrdiff_t offset = (number - 1) * store->row_size;
+  *row = (Row){store->values + offset, store->log_prob + offset};
+  return true;
+}
+
+static inline double *cell_at(Row row, int cell) {
+  return cell >= 0 ? row.values + cell : row.log_prob + ~cell;
+}
+
+typedef struct {
+  Callee callee;
+  const Store *store;
+  Picker picker;
+  Array shape;
+} CellsCallee;
+
+static bool read_cells(Callee *self, Runtime *runtime, Slot *io) {
+  CellsCallee *callee = (CellsCallee *)self;
+  const Array *shape = &callee->shape;
+  Array *result = io[0].array;
+  Picked cells;
+  Row row;
+  if (!pick(&callee->picker, runtime, io + 2, &cells) ||
+      !find_row(callee->store, runtime, io[1].whole, &row) ||
+      !(shape->rank > 1 ? array_make(runtime, result, shape->rank, shape->dim)
+                        : array_make_vector(runtime, result, cells.count)))
+    return false;
+  for (int i = 0; i < cells.count; i++)
+    result->at[i] = *cell_at(row, cells.entry[i]);
+  return true;
+}
+
+static bool write_cells(Callee *self, Runtime *runtime, Slot *io) {
+  CellsCallee *callee = (CellsCallee *)self;
+  const Array *value = io[0].array;
+  Picked cells;
+  Row row;
+  if (!pick(&callee->picker, runtime, io + 2, &cells) ||
+      !find_row(callee->store, runtime, io[1].whole, &row))
+    return false;
+  if (value->size != cells.count && value->size != 1)
+    return fault(runtime, FAULT_LENGTHS, cells.count, value->size);
+  for (int i = 0; i < cells.count; i++)
+    *cell_at(row, cells.entry[i]) = value->at[value->size == 1 ? 0 : i];
+  return true;
+}
+
+Callee *cells_callee_new(const Store *store, bool writes, Groups cells,
+                         Picking picking, Array shape, Pool *pool) {
+  CellsCallee *callee = POOL_NEW(pool, CellsCallee, 1);
+  *callee = (CellsCallee){{writes ? write_cells : read_cells},
+                          store,
+                          {cells, picking, .pool = pool},
+                          shape};
+  return &callee->callee;
+}
+
+typedef struct {
+  Callee callee;
+  const Store *source, *target;
+  Picker from, to;
+  int *run; // when all is picked: how many cells from each on are in a row
+} CopyCallee;
+
+static bool copy_cells(Callee *self, Runtime *runtime, Slot *io) {
+  CopyCallee *callee = (CopyCallee *)self;
+  Picked from, to;
+  Row source, target;
+  if (!pick(&callee->from, runtime, io + 2, &from) ||
+      !pick(&callee->to, runtime, io + 3, &to) ||
+      !find_row(callee->source, runtime, io[0].whole, &source) ||
+      !find_row(callee->target, runtime, io[1].whole, &target))
+    return false;
+  if (from.count != to.count)
+    return fault(runtime, FAULT_LENGTHS, from.count, to.count);
+  for (int i = 0, run = 1; i < from.count; i += run) {
+    double *into = cell_at(target, to.entry[i]);
+    const double *value = cell_at(source, from.entry[i]);
+    if (callee->run) run = callee->run[i];
+    if (run == 1)
+      *into = *value;
+    else
+      memmove(into, value, (size_t)run * sizeof(double));
+  }
+  return true;
+}
+
+static bool is_followed(const int *cell) {
+  return cell[1] == cell[0] + (cell[0] >= 0 ? 1 : -1);
+}
+
+Callee *copy_callee_new(const Store *source, Groups from, Picking from_picking,
+                        const Store *target, Groups to, Picking to_picking,
+                        Pool *pool) {
+  CopyCallee *callee = POOL_NEW(pool, CopyCallee, 1);
+  *callee = (CopyCallee){{copy_cells},
+                         source,
+                         target,
+                         {from, from_picking, .pool = pool},
+                         {to, to_picking, .pool = pool},
+                         NULL};
+  const int count = from.start[from.n_names];
+  if (from_picking != PICK_ALL || to_picking != PICK_ALL ||
+      count != to.start[to.n_names])
+    return &callee->callee;
+  int *run = callee->run = POOL_NEW(pool, int, count);
+  for (int i = count - 1; i >= 0; i--) {
+    const bool joins = i + 1 < count && is_followed(from.entry + i) &&
+                       is_followed(to.entry + i);
+    run[i] = joins ? run[i + 1] + 1 : 1;
+  }
+  return &callee->callee;
+}
+
+static bool count_rows(Callee *self, Runtime *runtime, Slot *io) {
+  (void)runtime;
+  io[0].real = (double)((CellsCallee *)self)->store->n_rows;
+  return true;
+}
+
+Callee *rows_callee_new(const Store *store, Pool *pool) {
+  CellsCallee *callee = POOL_NEW(pool, CellsCallee, 1);
+  *callee = (CellsCallee){{count_rows}, .store = store};
+  return &callee->callee;
+}
+
+typedef struct {
+  Callee callee;
+  const Store *store;
+  Program **program;
+  const int *instance;
+  int n_names, rank;
+} OutputCallee;
+
+static bool run_output(Callee *self, Runtime *runtime, Slot *io) {
+  const OutputCallee *callee = (OutputCallee *)self;
+  if (!check_name(runtime, io[1].real, callee->n_names)) return false;
+  const int k = (int)io[1].real - 1;
+  Machine machine = {.store = callee->store->values,
+                     .rng = *session_of(runtime)->rng};
+  Cursor cursor = cursor_open(callee->program[k], &machine,
+                              (Span){.first = callee->instance[k], .count = 1});
+  cursor_evaluate(&cursor);
+  const Shape shape = cursor.program->output[0]->shape;
+  const double *value = cursor_output(&cursor, 0).at;
+  const ptrdiff_t dim[] = {callee->rank == 1 ? shape_size(shape) : shape.rows,
+                           shape.cols};
+  if (callee->rank == 0)
+    io[0].real = value[0];
+  else if (array_make(runtime, io[0].array, callee->rank, dim))
+    memcpy(io[0].array->at, value, (size_t)shape_size(shape) * sizeof(double));
+  return !session_of(runtime)->failure.fault;
+}
+
+Callee *output_callee_new(const Store *store, Program **program,
+                          const int *instance, int n_names, int rank,
+                          Pool *pool) {
+  OutputCallee *callee = POOL_NEW(pool, OutputCallee, 1);
+  *callee =
+      (OutputCallee){{run_output}, store, program, instance, n_names, rank};
+  return &callee->callee;
+}
+
+typedef struct {
+  Callee callee;
+  Chain *chain;
+  const Store *store;
+  ptrdiff_t n_tuning;
+} SweepCallee;
+
+static bool run_sweep(Callee *self, Runtime *runtime, Slot *io) {
+  const SweepCallee *callee = (SweepCallee *)self;
+  Chain *chain = callee->chain;
+  if (io[0].array->size != callee->n_tuning)
+    return fault(runtime, FAULT_LENGTHS, callee->n_tuning, io[0].array->size);
+  const uint64_t key = (uint64_t)(rng_uniform(session_rng(runtime)) * 0x1p53);
+  const uint64_t counter =
+      (uint64_t)(rng_uniform(session_rng(runtime)) * 0x1p53);
+  chain->machine = (Machine){.store = callee->store->values,
+                             .rng = rng_stream(key, counter)};
+  chain->log_prob = callee->store->log_prob;
+  chain->tuning = io[0].array->at;
+  chain_run_once(chain);
+  return !chain->machine.halted;
+}
+
+Callee *sweep_callee_new(Chain *chain, const Store *store, ptrdiff_t n_tuning,
+                         Pool *pool) {
+  SweepCallee *callee = POOL_NEW(pool, SweepCallee, 1);
+  *callee = (SweepCallee){{run_sweep}, chain, store, n_tuning};
+  return &callee->callee;
+}

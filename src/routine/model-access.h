@@ -1,0 +1,51 @@
+// Callees through which a routine works on a model or a modelValues.
+#ifndef LITHE_ROUTINE_MODEL_ACCESS_H
+#define LITHE_ROUTINE_MODEL_ACCESS_H
+
+#include "mcmc/chain.h"
+#include "routine/runtime.h"
+
+// Rows of cells that R owns. A model has one row. A complemented cell is one of
+// the log densities.
+typedef struct {
+  double *values, *log_prob;
+  ptrdiff_t n_rows, row_size;
+} Store;
+
+// Nodes or cells, in a group for each of the user's names.
+typedef struct {
+  const int *entry;
+  const int *start; // by name, and one past the last
+  int n_names;
+} Groups;
+
+// How a call picks among the names: all of them, or by the next slot of `io`.
+typedef enum { PICK_ALL, PICK_ONE, PICK_SEVERAL } Picking;
+
+// io: total, pick
+Callee *nodes_callee_new(const Model *model, const Store *store, Task task,
+                         Groups nodes, Picking picking, Pool *pool);
+
+// io: an array to read into or write from, row, pick. With a `shape` of some
+// rank, what is read has that shape.
+Callee *cells_callee_new(const Store *store, bool writes, Groups cells,
+                         Picking picking, Array shape, Pool *pool);
+
+// io: row to read, row to write, pick among `from`, pick among `to`
+Callee *copy_callee_new(const Store *source, Groups from, Picking from_picking,
+                        const Store *target, Groups to, Picking to_picking,
+                        Pool *pool);
+
+// io: the number of rows
+Callee *rows_callee_new(const Store *store, Pool *pool);
+
+// The output of each name's program at its instance. io: result, pick
+Callee *output_callee_new(const Store *store, Program **program,
+                          const int *instance, int n_names, int rank,
+                          Pool *pool);
+
+// Runs the samplers of a chain once. io: their tuning
+Callee *sweep_callee_new(Chain *chain, const Store *store, ptrdiff_t n_tuning,
+                         Pool *pool);
+
+#endif
