@@ -27,6 +27,13 @@ as_positive <- function(x, name = deparse1(substitute(x))) {
   as.double(x)
 }
 
+as_string <- function(x, name = deparse1(substitute(x))) {
+  if (!is.character(x) || length(x) != 1L || is.na(x) || !nzchar(x)) {
+    abort("argument", quoted(name), " must be one string.")
+  }
+  x
+}
+
 as_choice <- function(x, choices, name = deparse1(substitute(x))) {
   if (!is.character(x) || length(x) != 1L || !x %in% choices) {
     abort(

@@ -40,10 +40,10 @@ cached <- function(cache, name, value) {
 # As `cached()`, but the value is also made anew when `key` changes.
 cached_by <- function(cache, name, key, value) {
   entry <- cache[[name]]
-  if (is.null(entry) || !identical(entry$key, key)) {
-    entry <- cache[[name]] <- list(key = key, value = value)
-  }
-  entry$value
+  if (!is.null(entry) && identical(entry$key, key)) value <- entry$value
+  # An equal key is replaced too: comparing an object with itself is immediate.
+  cache[[name]] <- list(key = key, value = value)
+  value
 }
 
 # C changes state vectors in place, so no two owners may share one.

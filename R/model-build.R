@@ -66,6 +66,8 @@ nimbleModel <- function(code, constants = list(), data = list(), inits = list(),
   )
   state <- new_model_state(recipe, define_model(recipe), name)
   if (as_flag(returnDef)) {
+    state$data <- data
+    state$inits <- inits
     return(new_handle(state, "modelDefClass"))
   }
   fill_model(state, data, inits, check, calculate)
@@ -76,20 +78,28 @@ is_list_of_lists <- function(x) {
     all(vapply(x, function(each) is.list(each) && !is.data.frame(each), NA))
 }
 
+# The names that code uses inside brackets.
+index_names <- function(code) {
+  names <- character()
+  pending <- list(code)
+  while (length(pending) > 0L) {
+    pending <- unlist(recursive = FALSE, lapply(pending, function(call) {
+      parts <- as.list(call)[-1L]
+      if (is_call_to(call, "[")) {
+        names <<- c(names, all.vars(call[-2L]))
+        parts <- parts[1L]
+      }
+      parts[vapply(parts, is.call, NA)]
+    }))
+  }
+  names
+}
+
 # The names that decide a statement's loops and indices.
 structural_names <- function(statement) {
-  in_indices <- function(code) {
-    if (!is.call(code)) {
-      return(NULL)
-    }
-    if (is_call_to(code, "[")) {
-      return(c(in_indices(code[[2L]]), all.vars(code[-2L])))
-    }
-    unlist(lapply(as.list(code)[-1L], in_indices))
-  }
   headers <- lapply(statement$loops, function(x) x$range %||% x$condition)
   setdiff(
-    c(unlist(lapply(headers, all.vars)), in_indices(statement$code)),
+    c(unlist(lapply(headers, all.vars)), index_names(statement$code)),
     unlist(lapply(statement$loops, `[[`, "index"))
   )
 }

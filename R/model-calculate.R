@@ -73,18 +73,22 @@ one_stochastic_node <- function(definition, node) {
   found
 }
 
-evaluate_at_node <- function(state, node, make_tree) {
+# `make_tree(declaration)` at a node. Its program is kept under `label`.
+evaluate_at_node <- function(state, node, label, make_tree) {
   definition <- definition_of(state)
   node <- one_stochastic_node(definition, node)
-  declaration <- declaration_at(definition, node)
-  evaluate_tree(
-    definition, state$values, declaration, make_tree(declaration),
-    instance_of(definition, node)
-  )
+  key <- paste("program", definition$declaration_of[[node]], label)
+  program <- cached(definition, key, {
+    declaration <- declaration_at(definition, node)
+    emit_program(declaration, list(make_tree(declaration)))
+  })
+  instance <- instance_of(definition, node)
+  evaluate_program(definition, state$values, program, instance)
 }
 
 get_param <- function(.state, node, param, warn = TRUE) {
-  evaluate_at_node(.state, node, function(declaration) {
+  label <- paste("parameter", as_string(param))
+  evaluate_at_node(.state, node, label, function(declaration) {
     known <- c("value", parameter_names(entry_of(declaration)))
     name <- if (as_choice(param, known) == "value") "x" else param
     parameter_trees(declaration, list(as.name(name)))[[1L]]
@@ -93,7 +97,7 @@ get_param <- function(.state, node, param, warn = TRUE) {
 
 get_bound <- function(.state, node, bound) {
   bound <- as_choice(bound, c("lower", "upper"))
-  evaluate_at_node(.state, node, function(x) bound_trees(x)[[bound]])
+  evaluate_at_node(.state, node, bound, function(x) bound_trees(x)[[bound]])
 }
 
 #' Calculate and simulate nodes

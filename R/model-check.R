@@ -80,8 +80,8 @@ initialize_info <- function(.state, stochasticLogProbs = FALSE) {
   } else {
     message("  [Note] All model variables are initialized.")
   }
-  if (as_flag(stochasticLogProbs)) {
-    definition <- definition_of(.state)
+  definition <- definition_of(.state)
+  if (as_flag(stochasticLogProbs) && any(definition$stochastic)) {
     calculate_all(.state)
     nodes <- stochastic_nodes(definition)
     variable <- variable_at(definition, first_cells(definition, nodes))

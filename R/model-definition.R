@@ -12,7 +12,7 @@ define_model <- function(recipe) {
   tables <- new.env(parent = emptyenv())
   statements <- lapply(parse_statements(recipe$code), expand_loops, constants)
   statements <- Filter(function(statement) statement$n > 0L, statements)
-  statements <- lapply(statements, lower_statement, tables)
+  statements <- lapply(statements, lower_statement, tables, recipe$dimensions)
   fixed <- c(recipe$constants, as.list(tables))
   layout <- lay_out(statements, recipe$dimensions, fixed)
   is_constant <- vapply(layout, `[[`, NA, "constant")
@@ -88,10 +88,10 @@ link_definition <- function(definition) {
     n_variables = length(definition$variables), n_cells = definition$n_cells,
     declarations = lapply(declarations, engine_declaration)
   ))
-  if (!is.null(built$misfit)) {
-    refuse_misfit(declarations[[built$declaration]], built$misfit)
-  }
   definition$engine <- built$pointer
+  if (!is.null(built$misfit)) {
+    refuse_misfit(definition, declarations[[built$declaration]], built$misfit)
+  }
   if (!is.null(built$failure)) refuse_graph(definition, built$failure)
   list2env(built[c("owner", "depth", "computed_depth")], definition)
 }
@@ -108,72 +108,6 @@ engine_declaration <- function(declaration) {
       emit_program(declaration, list(draw_tree(declaration)), store = TRUE)
     }
   )
-}
-
-refuse_misfit <- function(declaration, misfit) {
-  shapes <- apply(misfit$shapes, 2L, function(shape) {
-    describe_extents(shape[if (shape[[1L]] > 1L) 2:3 else 2L])
-  })
-  problem <- if (misfit$op == "store") {
-    c("The left side is ", shapes[[1L]], ", but the right side gives ", shapes[[2L]])
-  } else {
-    c(
-      "The sizes do not fit together in ", describe_operation(misfit$op),
-      ": ", paste(shapes, collapse = "; ")
-    )
-  }
-  refuse(
-    declaration, "size", paste(problem, collapse = ""), ".",
-    instance = misfit$instance
-  )
-}
-
-describe_operation <- function(op) {
-  symbols <- c(
-    add = "+", sub = "-", mul = "*", div = "/", pow = "^", matmul = "%*%",
-    muladd = "a * b + c", load = "[", select_rows = "[", select_cols = "["
-  )
-  if (op %in% names(symbols)) {
-    return(quoted(symbols[[op]]))
-  }
-  if (op %in% names(model_functions)) quoted(op) else "the right side"
-}
-
-refuse_graph <- function(definition, failure) {
-  names <- quoted(node_names(definition, failure[2:3]))
-  if (failure[[1L]] == 1L) {
-    through <- if (failure[[2L]] != failure[[3L]]) c(", through ", names[[2L]])
-    refuse_node(
-      definition, failure[[2L]], "cycle", names[[1L]], " depends on itself",
-      paste(through, collapse = ""), "."
-    )
-  }
-  abort(
-    "duplicate", quoted(cell_names(definition, failure[[4L]])),
-    " is declared twice.",
-    where = vapply(failure[3:2], describe_node, "", definition = definition)
-  )
-}
-
-# Constant indices into computed arrays can be checked only now that the engine
-# knows the arrays' sizes.
-check_selections <- function(definition) {
-  store <- NULL
-  for (declaration in definition$declarations) {
-    for (selection in declaration$selections) {
-      store <- store %||% new_store(definition)
-      check <- function(tree) evaluate_tree(definition, store, declaration, tree)
-      bad <- match(FALSE, check(selection$valid) %in% 1)
-      if (!is.na(bad)) {
-        refuse(
-          declaration, "index", "An index in ", quoted(as_text(selection$code)),
-          " is not a whole number from 1 to ",
-          at_instance(check(selection$extent), bad), ".",
-          instance = bad
-        )
-      }
-    }
-  }
 }
 
 declaration_at <- function(definition, node) {

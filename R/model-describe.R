@@ -8,7 +8,7 @@ node_property <- function(describe, otherwise, stochastic_only = TRUE,
   force(describe)
   function(.state, nodes, ...) {
     definition <- definition_of(.state)
-    items <- user_items(definition, nodes)
+    items <- items_by_name(definition, nodes)
     described <- items > 0L
     if (stochastic_only) {
       described[described] <- definition$stochastic[items[described]]
@@ -50,7 +50,7 @@ describing_methods <- function() {
     isMultivariate = of_declaration(is_multivariate, NA),
     isUnivariate = of_declaration(Negate(is_multivariate), NA),
     isTruncated = of_declaration(function(x) !is.null(x$truncation), FALSE),
-    isBinary = node_property(is_binary, FALSE),
+    isBinary = node_property(is_binary, NA),
     getDistribution = of_declaration(function(x) x$distribution, NA_character_),
     getNodeType = of_declaration(
       function(x) if (x$stochastic) "stoch" else "determ", "RHSonly",
@@ -62,7 +62,7 @@ describing_methods <- function() {
       stochastic_only = FALSE
     ),
     isData = function(.state, nodes) {
-      items <- user_items(definition_of(.state), nodes)
+      items <- items_by_name(definition_of(.state), nodes)
       ifelse(
         items > 0L, is_data(.state)[pmax(items, 1L)],
         .state$observed[pmax(-items, 1L)]

@@ -105,13 +105,10 @@ parameter_trees <- function(declaration, templates) {
   lapply(templates, instantiate, bindings)
 }
 
-# `family` is one of the prefixes in src/vm/run-elementwise.c.
 distribution_tree <- function(declaration, family, leading = list()) {
-  params <- lapply(entry_of(declaration)$params, as.name)
-  as.call(c(
-    as.name(paste0(family, ":", declaration$distribution)), unname(leading),
-    parameter_trees(declaration, params)
-  ))
+  entry <- entry_of(declaration)
+  parameters <- parameter_trees(declaration, lapply(entry$params, as.name))
+  family_call(family, entry, c(leading, parameters))
 }
 
 density_tree <- function(declaration) {

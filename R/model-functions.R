@@ -37,13 +37,14 @@ raise <- function(a, b) {
   if (identical(b, -2)) call("div", 1, call("square", a)) else call("pow", a, b)
 }
 
-# A summary of any number of arrays, as R's `sum()` and `max()` are.
+# A summary of any number of arrays, as R's `sum()` and `max()` are. With
+# no `op`, it combines them element by element.
 summary_of <- function(op, combine) {
-  force(op)
+  each <- if (is.null(op)) identity else unary(op)
   force(combine)
   function(x, ...) {
-    if (any(nzchar(...names()))) stop("it takes no named argument")
-    Reduce(binary(combine), lapply(list(x, ...), unary(op)))
+    stopifnot(!nzchar(...names()))
+    Reduce(binary(combine), lapply(list(x, ...), each))
   }
 }
 
@@ -68,11 +69,11 @@ model_functions <- c(
   lapply(FUN = unary, c(
     "!" = "not", expit = "ilogit", iprobit = "phi", loggam = "lgamma",
     logfact = "lfactorial", nimStep = "step", is.na = "is_na",
-    is.nan = "is_nan", as.numeric = "flatten", as.vector = "flatten"
+    is.nan = "is_nan", as.integer = "trunc", as.numeric = "flatten",
+    as.vector = "flatten"
   )),
   same_names(make = binary, c(
-    "pmin", "pmax", "inprod", "lbeta", "choose", "lchoose", "forwardsolve",
-    "backsolve"
+    "inprod", "lbeta", "choose", "lchoose", "forwardsolve", "backsolve"
   )),
   lapply(FUN = binary, c(
     "<" = "lt", "<=" = "le", ">" = "gt", ">=" = "ge", "==" = "eq", "!=" = "ne",
@@ -92,6 +93,7 @@ model_functions <- c(
     log = function(x, base) {
       if (missing(base)) call("log", x) else divide(call("log", x), call("log", base))
     },
+    beta = function(a, b) call("exp", call("lbeta", a, b)),
     log2 = function(x) divide(call("log", x), log(2)),
     log10 = function(x) divide(call("log", x), log(10)),
     round = round_to,
@@ -104,6 +106,8 @@ model_functions <- c(
     prod = summary_of("prod", "mul"),
     min = summary_of("min", "pmin"),
     max = summary_of("max", "pmax"),
+    pmin = summary_of(NULL, "pmin"),
+    pmax = summary_of(NULL, "pmax"),
     mean = function(x) call("div", call("sum", x), call("length", x)),
     any = function(x) call("max", call("ne", x, 0)),
     all = function(x) call("min", call("ne", x, 0)),
@@ -112,6 +116,7 @@ model_functions <- c(
     solve = function(a, b) {
       if (missing(b)) call("inverse", a) else call("solve", a, b)
     },
+    PDinverse_logdet = function(mat) call("PDinverse_logdet", mat),
     crossprod = function(x, y = x) call("matmul", call("t", x), y),
     "%o%" = function(x, y) call("matmul", call("asCol", x), call("asRow", y)),
     expm = function(A, tol) call("expm", A),
@@ -128,48 +133,6 @@ decompositions <- list(
 )
 decompositions$nimEigen <- decompositions$eigen
 decompositions$nimSvd <- decompositions$svd
-
-# R's `d`, `p` and `q` functions, with R's parameters. NULL for any other name.
-distribution_function <- function(name) {
-  prefix <- substr(name, 1L, 1L)
-  stem <- substring(name, 2L)
-  entry <- Find(function(entry) stem %in% names(entry$r_calls), distributions())
-  if (is.null(entry) || !prefix %in% c("d", if (has_cdf(entry)) c("p", "q"))) {
-    return(NULL)
-  }
-  # The table's conversions are code, so the trees go in under stand-in names.
-  parameters <- function(...) {
-    trees <- list(...)
-    stand_ins <- sprintf("operand_%d", seq_along(trees))
-    symbols <- stats::setNames(lapply(stand_ins, as.name), names(trees))
-    lapply(
-      do.call(entry$r_calls[[stem]], symbols, quote = TRUE),
-      instantiate, stats::setNames(trees, stand_ins)
-    )
-  }
-  operation <- function(family, ...) {
-    as.call(c(as.name(paste0(family, ":", entry$name)), unname(c(...))))
-  }
-  switch(prefix,
-    d = function(x, ..., log = 0) {
-      density <- if (is_scalar_distribution(entry)) {
-        operation("density", list(x), parameters(...))
-      } else {
-        instantiate(entry$density, c(x = x, all_parameters(entry, parameters(...))))
-      }
-      if (!is.numeric(log)) {
-        return(call("ifelse", log, density, call("exp", density)))
-      }
-      if (log != 0) density else call("exp", density)
-    },
-    p = function(q, ..., lower.tail = 1, log.p = 0) {
-      operation("cdf", list(q, lower.tail, log.p), parameters(...))
-    },
-    q = function(p, ..., lower.tail = 1, log.p = 0) {
-      operation("quantile", list(p, lower.tail, log.p), parameters(...))
-    }
-  )
-}
 
 # Code from the table of distributions as a tree, with its names bound to trees.
 # It may call any operation.

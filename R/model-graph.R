@@ -70,7 +70,8 @@ sort_items <- function(definition, items) {
   nodes <- items[items > 0L]
   inputs <- items[items < 0L]
   if (length(inputs) > 1L) inputs <- sort(inputs, decreasing = TRUE)
-  if (length(nodes) > 1L) nodes <- nodes[order(node_ranks(definition)[nodes])]
+  ranks <- if (length(nodes) > 1L) node_ranks(definition)[nodes]
+  if (is.unsorted(ranks)) nodes <- nodes[order(ranks)]
   c(inputs, nodes)
 }
 
@@ -127,19 +128,24 @@ remembered_names <- function(definition, names) {
     return(parse_names(definition, names))
   }
   memory <- cached(definition, "name_memory", new.env(parent = emptyenv()))
-  key <- paste(names[[1L]], names[[length(names)]], length(names))
-  if (!identical(memory[[key]]$names, names)) {
-    # Emptied when it outgrows the model, so that it cannot grow without end.
-    definition$remembered <- sum(definition$remembered, length(names))
-    if (definition$remembered > 4 * definition$n_cells + 1e4) {
-      definition$name_memory <- definition$remembered <- NULL
-    }
-    found <- parse_names(definition, names)
-    found$items <- unique(cell_items(definition, found$cells))
-    found$ordered <- order_within_names(definition, found)
-    memory[[key]] <- c(found, list(names = names))
+  # R limits the length of a variable's name.
+  key <- substr(paste(length(names), names[1L], names[length(names)]), 1L, 999L)
+  found <- memory[[key]]
+  if (identical(found$names, names)) {
+    return(found)
   }
-  memory[[key]]
+  found <- parse_names(definition, names)
+  found$items <- unique(cell_items(definition, found$cells))
+  found$ordered <- order_within_names(definition, found)
+  found$names <- names
+  memory[[key]] <- found
+  # Emptied when it outgrows the model, so that it cannot grow without end. An
+  # entry itself takes about as much room as a hundred cells.
+  definition$remembered <- sum(definition$remembered, length(found$cells), 100)
+  if (definition$remembered > 4 * definition$n_cells + 1e6) {
+    definition$name_memory <- definition$remembered <- NULL
+  }
+  found
 }
 
 order_within_names <- function(definition, found) {
@@ -147,7 +153,8 @@ order_within_names <- function(definition, found) {
   kept <- nodes > 0L & !duplicated(nodes)
   name <- rep.int(seq_along(found$counts), found$counts)[kept]
   nodes <- nodes[kept]
-  if (anyDuplicated(name)) nodes[order(name, definition$depth[nodes])] else nodes
+  if (anyDuplicated(name)) nodes <- nodes[order(name, definition$depth[nodes])]
+  nodes
 }
 
 user_items <- function(definition, nodes, ...) {
@@ -155,6 +162,21 @@ user_items <- function(definition, nodes, ...) {
     return(remembered_names(definition, nodes)$items)
   }
   unique(cell_items(definition, user_cells(definition, nodes, ...)))
+}
+
+# As `user_items()`, but an item comes once for each name that covers it, so
+# that answers line up with the names asked about.
+items_by_name <- function(definition, nodes) {
+  if (!is.character(nodes) || length(nodes) < 2L) {
+    return(user_items(definition, nodes))
+  }
+  found <- remembered_names(definition, nodes)
+  cells <- abs(found$cells)
+  used <- definition$owner[cells] > 0L
+  if (!all(used)) used <- used | is_input(definition)[cells]
+  name <- rep.int(seq_along(nodes), found$counts)[used]
+  items <- cell_items(definition, cells[used])
+  items[!duplicated(row_groups(list(name, items)))]
 }
 
 user_nodes <- function(definition, nodes, ...) {

@@ -84,7 +84,7 @@ report_unsound <- function(state, nodes, changing, drawn) {
     refuse_node(
       definition, undefined[[1L]], "initial", "The log density of ",
       list_nodes(definition, undefined), " is undefined at the initial values: ",
-      facts, "."
+      facts, ".", explain_missing(state, undefined[[1L]])
     )
   }
   infinite <- nodes[is.infinite(log_probs)]
@@ -109,4 +109,42 @@ describe_values <- function(state, node) {
     paste(cell_names(definition, shown), "=", signif(state$values[shown], 4L)),
     most = 6L, count = length(cells)
   )
+}
+
+# Says which missing value above the node no draw could have filled in.
+explain_missing <- function(state, node) {
+  definition <- definition_of(state)
+  above <- walk_up(definition, node, "stochastic")
+  absent <- above$inputs[is.na(state$values[above$inputs])]
+  if (length(absent) > 0L) {
+    return(paste0(
+      " No statement declares ", quoted(cell_names(definition, absent[[1L]])),
+      ", and it was given no value."
+    ))
+  }
+  computed <- above$nodes[!definition$stochastic[above$nodes]]
+  suspects <- computed[is.na(state$values[first_cells(definition, computed)])]
+  for (suspect in c(node, utils::head(suspects, 100L))) {
+    name <- missing_constant(state, suspect)
+    if (!is.null(name)) {
+      return(paste0(" It reads an NA from the constant ", quoted(name), "."))
+    }
+  }
+}
+
+# The name of a constant from which the node reads an NA, or NULL.
+missing_constant <- function(state, node) {
+  definition <- definition_of(state)
+  declaration <- declaration_at(definition, node)
+  for (k in seq_along(declaration$refs)) {
+    ref <- declaration$refs[[k]]
+    if (!is_only_constant(state, ref$name) || length(ref$choices) > 0L) next
+    value <- evaluate_tree(
+      definition, state$values, declaration, call("load", k),
+      instance_of(definition, node)
+    )
+    if (anyNA(value)) {
+      return(ref$name)
+    }
+  }
 }

@@ -69,9 +69,12 @@ loop_end <- function(code, scope) {
   whole <- as_whole(value)
   if (anyNA(whole)) {
     instance <- which(is.na(whole))[[1L]]
+    is_huge <- isTRUE(abs(value[[instance]]) > most_cells)
     refuse(
-      scope, "index", "The loop bound ", quoted(as_text(code)), " is ",
-      value[[instance]], ", not a whole number.",
+      scope, if (is_huge) "limit" else "index", "The loop bound ",
+      quoted(as_text(code)), " is ", value[[instance]],
+      if (is_huge) paste("; the limit is", most_cells),
+      if (!is_huge) ", not a whole number", ".",
       instance = instance
     )
   }

@@ -10,22 +10,24 @@ lower <- function(code, scope) {
     return(lower_name(code, scope))
   }
   if (!is.call(code)) {
-    return(lower_value(as_numbers(code, as_text(code)), scope))
-  }
-  name <- head_name(code)
-  if (name == "[") {
-    return(lower_subset(code, scope))
-  }
-  if (name == "$") {
-    return(lower_decomposition(code, scope))
+    return(lower_literal(code, scope))
   }
   if (is_constructor(code, scope)) {
     return(lower_constructor(code, scope))
   }
-  if (name %in% c("rep", "nimRep", "matrix", "nimMatrix")) {
-    return(lower_repeat(code, scope))
-  }
-  rule <- if (nzchar(name)) model_functions[[name]] %||% distribution_function(name)
+  lower_call <- switch(head_name(code),
+    "[" = lower_subset,
+    "$" = lower_decomposition,
+    "+" = ,
+    "-" = lower_sum,
+    if (is_call_to(code, names(builders))) lower_builder else lower_function
+  )
+  lower_call(code, scope)
+}
+
+lower_function <- function(code, scope) {
+  name <- head_name(code)
+  rule <- model_functions[[name]] %||% distribution_function(name)
   if (is.null(rule)) {
     refuse_function(code, scope)
   }
@@ -35,14 +37,34 @@ lower <- function(code, scope) {
   apply_rule(rule, lapply(as.list(code)[-1L], lower, scope), code, scope)
 }
 
+# A generated linear predictor may have more terms than R's stack has room for.
+lower_sum <- function(code, scope) {
+  steps <- list()
+  while (is_call_to(code, c("+", "-")) && length(code) == 3L) {
+    steps[[length(steps) + 1L]] <- as.list(code)[-2L]
+    code <- code[[2L]]
+  }
+  if (length(steps) == 0L) {
+    return(lower_function(code, scope))
+  }
+  total <- lower(code, scope)
+  for (step in rev(steps)) {
+    combine <- model_functions[[as.character(step[[1L]])]]
+    total <- combine(total, lower(step[[2L]], scope))
+  }
+  total
+}
+
 apply_rule <- function(rule, operands, code, scope) {
   force(operands)
   withCallingHandlers(
     do.call(rule, operands, quote = TRUE),
-    error = function(error) {
+    # R's own message would show trees in place of the user's arguments.
+    simpleError = function(error) {
       refuse(
-        scope, "code", "The arguments of ", quoted(as_text(code)),
-        " do not fit the function: ", conditionMessage(error)
+        scope, "code", "The arguments in ", quoted(as_text(code)),
+        " are not those that ", quoted(head_name(code)),
+        " takes in model code."
       )
     }
   )
@@ -79,6 +101,13 @@ add_table <- function(values, index, scope) {
   add_access(list(name = name, index = index, code = name), scope)
 }
 
+lower_literal <- function(value, scope) {
+  if (!is.numeric(value) && !is.logical(value)) {
+    refuse(scope, "code", quoted(as_text(value)), " is not a number.")
+  }
+  lower_value(as_numbers(value, as_text(value)), scope)
+}
+
 lower_value <- function(value, scope) {
   if (length(value) == 0L) {
     refuse(scope, "size", "A constant in the statement is empty.")
@@ -106,67 +135,6 @@ lower_name <- function(code, scope) {
   add_access(describe_access(code, scope), scope)
 }
 
-# Constant vectors and sizes are left to R.
-is_constructor <- function(code, scope) {
-  name <- head_name(code)
-  constructs <- name %in% c(
-    ":", "c", "nimC", "seq", "nimSeq", "seq_len", "seq_along", "rep", "nimRep",
-    "numeric", "nimNumeric", "matrix", "nimMatrix", "array", "identityMatrix",
-    "dim", "nimDim", "nrow", "ncol", "which"
-  )
-  is_identity <- name == "diag" && length(code) > 1L &&
-    is_single(code[[2L]], scope)
-  (constructs || is_identity) && is_static(code, scope)
-}
-
-lower_constructor <- function(code, scope) {
-  result <- static_vectors(code, scope)
-  if (length(unique(result$start)) == 1L) {
-    return(lower_value(structure(result$values, dim = result$dim), scope))
-  }
-  if (all(result$extent == 1L)) {
-    return(lower_by_instance(result$values[result$start + 1L], scope))
-  }
-  if (length(result$dim) > 1L) {
-    refuse(
-      scope, "code", "The matrix ", quoted(as_text(code)), " cannot depend on ",
-      "a loop index; declare its elements instead."
-    )
-  }
-  index <- list(
-    kind = "range", from = result$start + 1L,
-    to = result$start + checked_extent(c(result, code = code), scope)
-  )
-  add_table(result$values, list(index), scope)
-}
-
-# `rep()` and `matrix()` of values that are not constant. The operations read
-# their counts from the shape of a constant.
-lower_repeat <- function(code, scope) {
-  sized <- function(op, x, template) {
-    if (!is_static(template, scope)) {
-      refuse(
-        scope, "code", "The sizes in ", quoted(as_text(code)),
-        " must be constants."
-      )
-    }
-    call(op, x, lower_constructor(template, scope))
-  }
-  vector <- function(x, times, length.out, each) {
-    x <- call("flatten", lower(x, scope))
-    if (!missing(each)) x <- sized("repeat_each", x, call("seq_len", each))
-    if (!missing(length.out)) {
-      return(sized("recycle", x, call("seq_len", length.out)))
-    }
-    if (missing(times)) x else sized("repeat_whole", x, call("seq_len", times))
-  }
-  matrix <- function(value, nrow, ncol) {
-    sized("recycle", lower(value, scope), call("matrix", 0, nrow, ncol))
-  }
-  rule <- if (is_call_to(code, c("rep", "nimRep"))) vector else matrix
-  apply_rule(rule, as.list(code)[-1L], code, scope)
-}
-
 lower_decomposition <- function(code, scope) {
   call <- code[[2L]]
   parts <- if (nzchar(head_name(call))) decompositions[[head_name(call)]]
@@ -185,24 +153,34 @@ lower_subset <- function(code, scope) {
     return(lower_computed_subset(code, scope))
   }
   access <- describe_access(code, scope)
-  random <- access$index[index_kinds(access) == "random"]
-  if (!any(vapply(random, function(index) is_slice(index$code), NA))) {
-    indices <- lapply(random, function(index) lower(index$code, scope))
-    return(add_access(access, scope, indices))
+  kinds <- index_kinds(access)
+  indices <- as.list(code)[-(1:2)]
+  picks <- kinds == "random"
+  picks[picks] <- vapply(indices[picks], is_slice, NA, scope)
+  if (!any(picks)) {
+    random <- lapply(indices[kinds == "random"], lower, scope)
+    return(add_access(access, scope, random))
   }
-  # A random vector of indices picks from the whole variable.
-  whole <- code
-  whole[-(1:2)] <- list(substitute())
-  code[[2L]] <- whole
-  lower_computed_subset(code, scope)
+  # A random vector of indices picks from the whole of its dimension.
+  empty <- list(substitute())
+  kept <- picks | !kinds %in% c("single", "random")
+  whole <- as.call(c(as.list(code)[1:2], replace(indices, picks, empty)))
+  picked <- c(code[[1L]], whole, replace(indices, !picks, empty)[kept])
+  lower_computed_subset(as.call(picked), scope)
 }
 
-# Whether code gives a vector, by its form alone.
-is_slice <- function(code) {
-  is_empty_argument(code) || is_call_to(code, c(":", "c")) || (
-    is_call_to(code, c("[", vectorised_functions)) &&
-      any(vapply(as.list(code)[-1L], is_slice, NA))
-  )
+# Whether code gives a vector, by its form and the sizes that the user gave.
+is_slice <- function(code, scope) {
+  if (is.name(code)) {
+    name <- as.character(code)
+    is_index <- name %in% names(scope$indices)
+    return(!nzchar(name) || !is_index && prod(scope$dimensions[[name]]) > 1)
+  }
+  if (!is_call_to(code, c("[", vectorised_functions))) {
+    return(is_call_to(code, c(":", "c", names(builders))))
+  }
+  parts <- as.list(code)[if (is_call_to(code, "[")) -(1:2) else -1L]
+  any(vapply(parts, is_slice, NA, scope))
 }
 
 lower_computed_subset <- function(code, scope) {
@@ -217,11 +195,29 @@ lower_computed_subset <- function(code, scope) {
   if (length(indices) == 1L) tree <- call("flatten", tree)
   for (k in rev(seq_along(indices))) {
     if (is_empty_argument(indices[[k]])) next
-    index <- lower(indices[[k]], scope)
+    index <- lower_selector(indices[[k]], scope)
     if (is_static(indices[[k]], scope)) {
       note_selection(code, index, call(c("nrow", "ncol")[[k]], tree), scope)
     }
     tree <- call(c("select_rows", "select_cols")[[k]], tree, index)
+  }
+  tree
+}
+
+logical_operations <- c(
+  "lt", "le", "gt", "ge", "eq", "ne", "and", "or", "not", "is_na", "is_nan"
+)
+
+lower_selector <- function(code, scope) {
+  if (is_static(code, scope) && !is_single(code, scope)) {
+    return(lower_constructor(code, scope, as_positions))
+  }
+  tree <- lower(code, scope)
+  if (is_call_to(tree, logical_operations) && is_slice(code, scope)) {
+    refuse(
+      scope, "index", "The logical index ", quoted(as_text(code)), " must be ",
+      "constant, so that the size of what it selects is known."
+    )
   }
   tree
 }
@@ -240,7 +236,7 @@ note_selection <- function(code, index, extent, scope) {
 
 # Adds the statement's `accesses`, the first being its left side, and either its
 # `value` or its `distribution`, `given` parameters and `truncation`.
-lower_statement <- function(scope, tables) {
+lower_statement <- function(scope, tables, dimensions) {
   target <- describe_access(scope$left, scope)
   if (any(index_kinds(target) %in% c("random", "listed"))) {
     refuse(
@@ -252,11 +248,13 @@ lower_statement <- function(scope, tables) {
     refuse(scope, "code", quoted(target$name), " is the index of its own loop.")
   }
   scope$tables <- tables
+  scope$dimensions <- dimensions
   scope$found <- list2env(list(accesses = list(target)), parent = emptyenv())
   lowered <- if (scope$stochastic) {
     lower_distribution(scope$right, scope)
   } else {
     list(value = lower(scope$right, scope))
   }
-  c(scope[!names(scope) %in% c("tables", "found")], lowered, as.list(scope$found))
+  lasting <- !names(scope) %in% c("tables", "dimensions", "found")
+  c(scope[lasting], lowered, as.list(scope$found))
 }

@@ -8,6 +8,7 @@
 #' Variables are read and set by `model$x`, `model[["x"]]` and
 #' `model[["x[2, 1:3]"]]`. The stored log densities of `x` are `logProb_x`.
 #' Constants can be read, but not set. Setting a value recalculates nothing.
+#' `origData` and `origInits` are the lists that the model was made with.
 #'
 #' Below, `nodes` is a character vector of names of nodes or variables, or a
 #' vector of ids. Methods that return nodes take `returnType` (`"names"` or
@@ -132,12 +133,15 @@ model_methods <- function() {
 
 print_programs <- function(.state, nodes) {
   definition <- definition_of(.state)
+  if (missing(nodes)) nodes <- names(definition$variables)
   for (d in unique(definition$declaration_of[user_nodes(definition, nodes)])) {
     declaration <- definition$declarations[[d]]
     lines <- format_program(calculation_program(declaration))
     writeLines(c(describe_statement(declaration), paste0("  ", lines)))
   }
 }
+
+model_fields <- c(name = "name", origData = "data", origInits = "inits")
 
 #' @export
 `$.modelBaseClass` <- function(x, name) {
@@ -147,8 +151,8 @@ print_programs <- function(.state, nodes) {
     if (!is.null(method)) {
       return(bind_method(method, state))
     }
-    if (name == "name" && !is_only_constant(state, name)) {
-      return(state$name)
+    if (name %in% names(model_fields) && !is_only_constant(state, name)) {
+      return(state[[model_fields[[name]]]])
     }
   }
   get_named(state, name)

@@ -1,5 +1,33 @@
 # Trees to the straight-line programs that src/r/spec.c reads.
 
+# `combine(node, results)` for every node of a tree, operands first and from the
+# left. `open(node)` gives the node to use in its place. It does not recurse,
+# since a long sum is a deep tree.
+fold_tree <- function(tree, combine, open = identity) {
+  pending <- list(tree)
+  nodes <- list()
+  top <- 1L
+  while (top > 0L) {
+    node <- open(pending[[top]])
+    nodes[length(nodes) + 1L] <- list(node)
+    operands <- operands_of(node)
+    pending[top - 1L + seq_along(operands)] <- operands
+    top <- top - 1L + length(operands)
+  }
+  for (node in rev(nodes)) {
+    count <- if (is.call(node)) length(node) - 1L - is_load(node) else 0L
+    top <- top - count + 1L
+    pending[top] <- list(combine(node, pending[top - 1L + seq_len(count)]))
+  }
+  pending[[1L]]
+}
+
+is_load <- function(tree) is.call(tree) && identical(tree[[1L]], quote(load))
+
+operands_of <- function(tree) {
+  if (is.call(tree)) as.vector(tree, "list")[-seq_len(1L + is_load(tree))]
+}
+
 # The program that outputs the `trees` over a declaration's instances; with
 # `store`, it writes its one tree to the declaration's own cells instead.
 emit_program <- function(declaration, trees, store = FALSE) {
@@ -24,20 +52,17 @@ emit_program <- function(declaration, trees, store = FALSE) {
     if (!k %in% used_refs) used_refs <<- c(used_refs, k)
     match(k, used_refs) - 1
   }
-  visit <- function(tree) {
+  emit <- function(tree, operands) {
     if (!is.call(tree)) {
       return(add("literal", integer(), tree))
     }
-    parts <- as.list(fuse_multiply(tree))
-    name <- as.character(parts[[1L]])
-    if (name != "load") {
-      return(add(name, vapply(parts[-1L], visit, 0L, USE.NAMES = FALSE)))
-    }
-    indices <- vapply(parts[-(1:2)], visit, 0L, USE.NAMES = FALSE)
-    add(name, indices, ref_position(parts[[2L]]))
+    extra <- if (is_load(tree)) ref_position(tree[[2L]]) else 0
+    operands <- as.integer(unlist(operands, use.names = FALSE))
+    add(as.character(tree[[1L]]), operands, extra)
   }
 
-  outputs <- vapply(trees, visit, 0L, USE.NAMES = FALSE)
+  outputs <- vapply(trees, fold_tree, 0L, emit, fuse_multiply)
+  outputs <- unname(outputs)
   if (store) add("store", outputs, ref_position(1L))
   list(
     n = declaration$n, refs = declaration$refs[used_refs], op = op, args = args,
@@ -47,7 +72,7 @@ emit_program <- function(declaration, trees, store = FALSE) {
 
 # One pass instead of two. The result is still rounded twice, as in R.
 fuse_multiply <- function(tree) {
-  if (!identical(tree[[1L]], quote(add))) {
+  if (!is.call(tree) || !identical(tree[[1L]], quote(add))) {
     return(tree)
   }
   for (side in 3:2) {
@@ -83,11 +108,14 @@ format_program <- function(program) {
 
 # Replaces each load, innermost first, with `replace(load)`.
 map_loads <- function(tree, replace) {
-  if (!is.call(tree)) {
-    return(tree)
-  }
-  tree <- as.call(c(tree[[1L]], lapply(as.list(tree)[-1L], map_loads, replace)))
-  if (is_call_to(tree, "load")) replace(tree) else tree
+  fold_tree(tree, function(node, operands) {
+    if (!is.call(node)) {
+      return(node)
+    }
+    head <- as.list(node)[seq_len(1L + is_load(node))]
+    node <- as.call(c(head, operands))
+    if (is_load(node)) replace(node) else node
+  })
 }
 
 map_declaration_loads <- function(declaration, replace) {
@@ -104,11 +132,12 @@ map_declaration_loads <- function(declaration, replace) {
 
 # The references whose values, not just sizes, a tree reads.
 refs_in <- function(tree) {
-  if (!is.call(tree) || is_call_to(tree, c("length", "nrow", "ncol"))) {
-    return(integer())
-  }
-  inner <- unlist(lapply(as.list(tree)[-1L], refs_in))
-  if (is_call_to(tree, "load")) c(tree[[2L]], inner) else inner
+  fold_tree(tree, function(node, inner) {
+    if (is_call_to(node, c("length", "nrow", "ncol"))) {
+      return(integer())
+    }
+    as.integer(c(if (is_load(node)) node[[2L]], unlist(inner)))
+  })
 }
 
 # Whether the tree reads only constants and the variables flagged as `fixed`.
@@ -117,12 +146,22 @@ reads_only <- function(tree, declaration, fixed = logical()) {
   all(ids %in% (c(0L, which(fixed)) - 1L))
 }
 
-# The tree's value at one `instance`, or its first element by instance.
+# The tree's value at one `instance`, or its first element by instance. NULL if
+# the sizes in the tree do not fit together.
 evaluate_tree <- function(definition, values, declaration, tree,
                           instance = NULL) {
   if (is.numeric(tree)) {
     return(tree)
   }
   program <- emit_program(declaration, list(tree))
+  evaluate_program(definition, values, program, instance)
+}
+
+evaluate_program <- function(definition, values, program, instance = NULL) {
+  # Cut down to the instance, since reading a program takes time for each one.
+  if (!is.null(instance)) {
+    program$refs <- lapply(program$refs, reorder_ref, instance)
+    program$n <- instance <- 1L
+  }
   .Call(C_evaluate, definition$engine, values, program, instance)
 }

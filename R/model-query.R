@@ -28,8 +28,10 @@ get_node_names <- function(.state, determOnly = FALSE, stochOnly = FALSE,
   kept <- rep(TRUE, definition$n_nodes)
   if (as_flag(topOnly)) kept <- kept & is_top(definition)
   if (as_flag(endOnly)) kept <- kept & is_end(definition)
-  if (as_flag(latentOnly)) kept <- kept & !is_top(definition) & !is_end(definition)
-  inputs <- if (includeRHSonly && !(topOnly || endOnly || latentOnly)) {
+  if (as_flag(latentOnly)) {
+    kept <- kept & !is_top(definition) & !is_end(definition)
+  }
+  inputs <- if (as_flag(includeRHSonly) && !any(topOnly, endOnly, latentOnly)) {
     -which(is_input(definition))
   }
   items <- filter_items(
@@ -135,7 +137,8 @@ get_var_info <- function(.state, name, includeLogProb = TRUE) {
     names <- get_var_names(.state, includeLogProb)
     return(same_names(names, function(name) get_var_info(.state, name)))
   }
-  variable <- find_variable(definition, name) %||% refuse_name(name, NULL)
+  variable <- find_variable(definition, as_string(name))
+  if (is.null(variable)) refuse_name(name, NULL)
   rank <- length(variable$extents)
   list(
     varName = name, nDim = rank, mins = rep(1, rank), maxs = variable$extents,

@@ -32,7 +32,8 @@ describe_index <- function(code, scope) {
   }
   ends <- static_range(code, scope)
   if (is.null(ends)) {
-    return(c(list(kind = "listed", code = code), static_vectors(code, scope)))
+    listed <- static_vectors(code, scope, as_positions)
+    return(c(list(kind = "listed", code = code), listed))
   }
   backwards <- match(TRUE, ends$to < ends$from)
   if (!is.na(backwards)) {
@@ -46,6 +47,12 @@ describe_index <- function(code, scope) {
   c(list(kind = "range", code = code), ends)
 }
 
+# A logical vector selects the places where it holds, as in R.
+as_positions <- function(x, name) {
+  if (is.logical(x) && !anyNA(x)) x <- which(x)
+  as_numbers(x, name)
+}
+
 at_instance <- function(x, instance) if (length(x) == 1L) x else x[instance]
 
 index_kinds <- function(access) vapply(access$index, `[[`, "", "kind")
@@ -53,7 +60,8 @@ index_kinds <- function(access) vapply(access$index, `[[`, "", "kind")
 # The least extents that the access needs; 0 where it does not say.
 reach_of <- function(access) {
   vapply(access$index, function(index) {
-    ceiling(max(index$to %||% index$from, index$values, 0, na.rm = TRUE) - 1e-8)
+    reached <- index$to %||% index$from %||% index$values
+    if (is.null(reached)) 0 else ceiling(max(reached, 1, na.rm = TRUE) - 1e-8)
   }, 0)
 }
 
@@ -102,16 +110,22 @@ checked_index <- function(values, index, extent, access, scope) {
   } else {
     bad
   }
-  at <- lapply(scope$indices, function(x) as.double(x[[instance]]))
-  code <- index$code
-  if (is.call(code)) code <- do.call(substitute, list(code, at))
   refuse(
-    scope, "index", quoted(as_text(code)),
+    scope, "index", name_index(index$code, scope, instance),
     if (index$kind == "single") " is " else " includes ", values[[bad]],
     ", but ", quoted(access$name), " is indexed by whole numbers from 1 to ",
     extent, ".",
     instance = instance
   )
+}
+
+# An element of a constant is named as such, so that the user can look it up.
+name_index <- function(code, scope, instance) {
+  if (is_call_to(code, "[")) {
+    at <- lapply(scope$indices, function(x) as.double(x[[instance]]))
+    return(quoted(as_text(do.call(substitute, list(code, at)))))
+  }
+  if (is.language(code)) quoted(as_text(code)) else "An index"
 }
 
 # The reference that src/vm/ref.h describes. `variable` has `dim` and `offset`.

@@ -13,12 +13,24 @@ static_functions <- function() {
   list2env(parent = topenv(), list(
     equals = nimEquals, step = nimStep, nimC = c, nimRep = rep, nimSeq = seq,
     nimDim = extents_of, dim = extents_of,
-    nimNumeric = function(length = 0, value = 0, ...) rep_len(value, length),
-    nimMatrix = function(value = 0, nrow = 1, ncol = 1, ...) {
-      matrix(value, nrow, ncol)
-    },
+    numeric = filled_vector, nimNumeric = filled_vector,
+    matrix = filled_matrix, nimMatrix = filled_matrix,
+    array = filled_array, nimArray = filled_array,
     "[" = checked_subset
   ))
+}
+
+# These take R's arguments and NIMBLE's, and start from zeros as NIMBLE's do.
+filled_vector <- function(length = 0, value = 0, init = TRUE) {
+  rep_len(value, as_count(length, 0L))
+}
+
+filled_matrix <- function(value = data, ..., data = 0, init = TRUE) {
+  matrix(value, ...)
+}
+
+filled_array <- function(value = data, dim = c(1, 1), data = 0, init = TRUE) {
+  array(value, dim)
 }
 
 # R would drop a zero index, and exclude a negative one, without a word.
@@ -128,17 +140,15 @@ only_numbers <- function(code, scope) {
 # Any constant code, evaluated once for each combination of the loop indices in
 # it: all the `values` in a row, and by instance their `start` (from 0) and
 # `extent`. `dim` is that of the first result.
-static_vectors <- function(code, scope) {
+static_vectors <- function(code, scope, convert = as_numbers) {
   indices <- scope$indices[intersect(names(scope$indices), all.vars(code))]
   group <- row_groups(indices)
   instance <- 1L
   results <- withCallingHandlers(
     lapply(which(!duplicated(group)), function(first) {
       instance <<- first
-      as_numbers(
-        eval(code, lapply(indices, `[[`, first), scope$constants),
-        as_text(code)
-      )
+      at <- lapply(indices, `[[`, first)
+      convert(eval(code, at, scope$constants), as_text(code))
     }),
     error = function(error) {
       refuse(

@@ -9,45 +9,60 @@ read_cells <- function(state, cells) {
 }
 
 write_cells <- function(state, cells, value) {
+  if (min(cells, 1L) > 0L) {
+    return(write_in_place(state, "values", cells, value))
+  }
   write_in_place(state, "values", cells[cells > 0L], value[cells > 0L])
   write_in_place(state, "log_prob", -cells[cells < 0L], value[cells < 0L])
-  state$writes <- state$writes + 1
 }
 
 # R would copy the whole store to change one cell of it.
 write_in_place <- function(state, field, cells, value) {
   .Call(C_write_cells, state[[field]], cells, as.double(value))
+  state$writes <- state$writes + 1
+}
+
+# The `cells` and `extents` of a name. A whole variable needs no parsing.
+locate_name <- function(definition, name) {
+  variable <- definition$variables[[name]]
+  if (is.null(variable)) {
+    return(remembered_names(definition, name))
+  }
+  list(cells = variable_cells(variable), extents = variable$dim, whole = TRUE)
 }
 
 get_named <- function(state, name) {
-  definition <- definition_of(state)
-  if (!is.character(name) || length(name) != 1L) {
-    abort("argument", "A variable or node must be named by one string.")
-  }
-  if (is_only_constant(state, name)) {
+  if (is_only_constant(state, as_string(name))) {
     return(state$recipe$constants[[name]])
   }
-  found <- remembered_names(definition, name)
-  value <- read_cells(state, found$cells)
+  found <- locate_name(definition_of(state), name)
+  value <- if (is.null(found$whole)) {
+    read_cells(state, found$cells)
+  } else {
+    state$values[found$cells]
+  }
   if (length(found$extents) > 1L) dim(value) <- found$extents
   value
 }
 
-is_only_constant <- function(state, name) name %in% names(state$recipe$constants)
+is_only_constant <- function(state, name) {
+  !is.null(state$recipe$constants[[name]])
+}
 
 set_named <- function(state, name, value) {
-  if (!is.character(name) || length(name) != 1L) {
-    abort("argument", "A variable or node must be named by one string.")
-  }
-  refuse_constant(state, sub("\\s*\\[.*", "", name))
-  found <- remembered_names(definition_of(state), name)
+  refuse_constant(state, sub("\\s*\\[.*", "", as_string(name), perl = TRUE))
+  found <- locate_name(definition_of(state), name)
   value <- as_numbers(value, name)
   if (length(value) == 1L) {
     value <- rep(value, length(found$cells))
   } else {
     check_extents(value, found$extents, name)
   }
-  write_cells(state, found$cells, value)
+  if (is.null(found$whole)) {
+    write_cells(state, found$cells, value)
+  } else {
+    write_in_place(state, "values", found$cells[[1L]], value)
+  }
 }
 
 refuse_constant <- function(state, name) {
@@ -80,8 +95,8 @@ declaring_statement <- function(definition, name) {
   if (!is.null(found)) describe_statement(found)
 }
 
-# The `cells` and `values` of those `given` that are variables of the model.
-# Nothing is written until all have been checked.
+# Those of the values `given` that are for variables of the model, all checked
+# before any is written.
 match_values <- function(state, given, role, quiet = FALSE) {
   definition <- definition_of(state)
   given <- Filter(Negate(is.null), given)
@@ -92,42 +107,58 @@ match_values <- function(state, given, role, quiet = FALSE) {
       some_of(quoted(unused)), "."
     )
   }
-  names <- setdiff(names(given), unused)
-  values <- lapply(names, function(name) {
+  same_names(setdiff(names(given), unused), function(name) {
     value <- as_numbers(given[[name]], name)
     check_extents(
       value, definition$variables[[name]]$dim, name,
       declaring_statement(definition, name)
     )
-    value
+    as.vector(value)
   })
-  cells <- lapply(definition$variables[names], variable_cells)
-  list(
-    cells = as.integer(unlist(cells, use.names = FALSE)),
-    values = as.double(unlist(values, use.names = FALSE))
-  )
 }
 
 set_data <- function(state, data, quiet = FALSE) {
   definition <- definition_of(state)
-  new <- match_values(state, data, "the data", quiet)
-  present <- !is.na(new$values)
-  owner <- definition$owner[new$cells]
-  observed <- present & c(TRUE, definition$stochastic)[owner + 1L]
-  # An observation that is withdrawn leaves no value behind.
-  written <- present | state$observed[new$cells]
-  cells <- new$cells[written]
-  former <- list(values = state$values[cells], observed = state$observed)
+  data <- match_values(state, data, "the data", quiet)
+  variables <- definition$variables[names(data)]
+  former <- lapply(variables, function(x) state$values[variable_cells(x)])
+  observed <- state$observed
   done <- FALSE
   on.exit(if (!done) {
-    write_cells(state, cells, former$values)
-    state$observed <- former$observed
+    for (variable in variables) {
+      write_cells(state, variable_cells(variable), former[[variable$name]])
+    }
+    state$observed <- observed
   })
-  write_cells(state, cells, new$values[written])
-  state$observed[new$cells] <- observed
+  for (variable in variables) observe(state, variable, data[[variable$name]])
   check_support(state, names(data))
   done <- TRUE
   invisible()
+}
+
+observe <- function(state, variable, value) {
+  definition <- definition_of(state)
+  cells <- variable_cells(variable)
+  present <- !is.na(value)
+  # An observation that is withdrawn leaves no value behind.
+  if (all(present)) {
+    write_in_place(state, "values", cells[[1L]], value)
+  } else {
+    written <- present | state$observed[cells]
+    write_cells(state, cells[written], value[written])
+  }
+  if (variable$computed) {
+    computed <- !c(TRUE, definition$stochastic)[definition$owner[cells] + 1L]
+    if (!variable$stochastic && any(present) && all(computed[present])) {
+      warn(
+        "data", "The data for ", quoted(variable$name), " have no effect: the ",
+        "model computes those values, and only a `~` node can be observed.",
+        where = declaring_statement(definition, variable$name)
+      )
+    }
+    present <- present & !computed
+  }
+  state$observed[cells] <- present
 }
 
 set_data_method <- function(.state, ..., warnAboutMissingNames = TRUE) {
@@ -137,17 +168,17 @@ set_data_method <- function(.state, ..., warnAboutMissingNames = TRUE) {
   }
   by_name <- vapply(given, is.character, NA) &
     !nzchar(names(given) %||% character(length(given)))
-  names <- as.character(unlist(given[by_name]))
   known <- names(definition_of(.state)$variables)
-  current <- lapply(names, function(name) {
+  current <- same_names(as.character(unlist(given[by_name])), function(name) {
     if (name %in% known) get_named(.state, name) else NA
   })
-  data <- c(as_named_list(given[!by_name], "data"), stats::setNames(current, names))
-  for (name in names(data)) {
-    same <- identical(
-      as.double(unlist(data[[name]])), as.double(.state$recipe$constants[[name]])
-    )
-    if (!same) refuse_constant(.state, name)
+  data <- as_named_list(c(as_named_list(given[!by_name], "data"), current))
+  constants <- .state$recipe$constants
+  for (name in intersect(names(data), names(constants))) {
+    value <- as.double(as_numbers(data[[name]], name))
+    if (!identical(value, as.double(constants[[name]]))) {
+      refuse_constant(.state, name)
+    }
   }
   set_data(.state, data, quiet = !as_flag(warnAboutMissingNames))
 }
@@ -165,9 +196,12 @@ set_inits <- function(.state, inits) {
       inits[[name]] <- NULL
     }
   }
-  new <- match_values(.state, inits, "the initial values")
-  free <- !.state$observed[new$cells]
-  write_cells(.state, new$cells[free], new$values[free])
+  inits <- match_values(.state, inits, "the initial values")
+  for (name in names(inits)) {
+    cells <- variable_cells(variables[[name]])
+    free <- !.state$observed[cells]
+    write_cells(.state, cells[free], inits[[name]][free])
+  }
   invisible()
 }
 

@@ -7,6 +7,9 @@
 
 # Each access with the number of its statement, by name.
 group_accesses <- function(statements) {
+  if (length(statements) == 0L) {
+    return(stats::setNames(list(), character()))
+  }
   uses <- unlist(recursive = FALSE, Map(function(statement, s) {
     Map(function(access, k) {
       list(access = access, statement = s, is_target = k == 1L)

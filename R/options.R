@@ -70,7 +70,7 @@ nimbleOptions <- function(...) {
 
 #' @rdname nimbleOptions
 #' @export
-getNimbleOption <- function(x) option_values[[x]]
+getNimbleOption <- function(x) option_values[[as_string(x)]]
 
 #' @rdname nimbleOptions
 #' @export

@@ -1,5 +1,6 @@
 // Runs a model's programs on state that R owns, and changes in place.
 #include <R_ext/Random.h>
+#include <string.h>
 
 #include "r/engine.h"
 #include "r/entries.h"
@@ -53,11 +54,13 @@ static SEXP write_output(const Cursor *cursor) {
 }
 
 // A program's one output: at one instance, of any shape; or, if `instance` is
-// NULL, its first element at every instance.
+// NULL, its first element at every instance. NULL if the shapes do not fit.
 SEXP r_evaluate(SEXP pointer, SEXP values, SEXP spec, SEXP instance) {
   Engine *engine = engine_of(pointer);
   Workspace workspace = {.pool = &engine->scratch};
-  Program *program = read_sound_program(spec, &workspace, NULL);
+  SEXP misfit = R_NilValue;
+  Program *program = read_program(spec, &workspace, NULL, &misfit);
+  if (!program) return R_NilValue;
   Machine machine = {.store = REAL(values)};
   const int n = program->n_instances;
   if (!Rf_isNull(instance)) {
@@ -77,15 +80,21 @@ SEXP r_evaluate(SEXP pointer, SEXP values, SEXP spec, SEXP instance) {
   return result;
 }
 
+// With one cell for many values, the values go to that cell and those after it.
 SEXP r_write_cells(SEXP store, SEXP cells, SEXP values) {
   double *to = REAL(store);
-  const R_xlen_t count = Rf_xlength(cells);
-  if (Rf_xlength(values) != count) Rf_error("cells and values do not match");
-  for (R_xlen_t i = 0; i < count; i++) {
-    const int cell = INTEGER_ELT(cells, i);
-    if (cell < 1 || cell > Rf_xlength(store))
-      Rf_error("a cell is out of range");
-    to[cell - 1] = REAL_ELT(values, i);
-  }
+  const int *cell = INTEGER(cells);
+  const double *value = REAL(values);
+  const R_xlen_t n_cells = Rf_xlength(cells);
+  const R_xlen_t count = Rf_xlength(values);
+  if (n_cells != 1 && n_cells != count)
+    Rf_error("cells and values do not match");
+  const R_xlen_t last = Rf_xlength(store) - (count - n_cells);
+  for (R_xlen_t i = 0; i < n_cells; i++)
+    if (cell[i] < 1 || cell[i] > last) Rf_error("a cell is out of range");
+  if (n_cells == 1)
+    memmove(to + cell[0] - 1, value, (size_t)count * sizeof(double));
+  else
+    for (R_xlen_t i = 0; i < count; i++) to[cell[i] - 1] = value[i];
   return R_NilValue;
 }

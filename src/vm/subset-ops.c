@@ -1,4 +1,5 @@
 // Subsetting, joining and reshaping of computed arrays.
+#include <limits.h>
 #include <math.h>
 #include <string.h>
 
@@ -46,9 +47,14 @@ static void select_cols(const DenseCall *call) {
   }
 }
 
-static bool concat_shape(const Shape *arg, Shape *result) {
-  *result = (Shape){1, shape_size(arg[0]) + shape_size(arg[1]), 1};
+static bool vector_shape(double size, Shape *result) {
+  if (size > INT_MAX) return false;
+  *result = (Shape){1, (int)size, 1};
   return true;
+}
+
+static bool concat_shape(const Shape *arg, Shape *result) {
+  return vector_shape((double)shape_size(arg[0]) + shape_size(arg[1]), result);
 }
 
 static void concat(const DenseCall *call) {
@@ -73,8 +79,7 @@ static bool recycle_shape(const Shape *arg, Shape *result) {
 
 // The second operand only lends its size: the number of repeats.
 static bool repeat_shape(const Shape *arg, Shape *result) {
-  *result = (Shape){1, shape_size(arg[0]) * shape_size(arg[1]), 1};
-  return true;
+  return vector_shape((double)shape_size(arg[0]) * shape_size(arg[1]), result);
 }
 
 static void recycle(const DenseCall *call) {
