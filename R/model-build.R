@@ -12,8 +12,8 @@
 #'   ignored.
 #' @param dimensions Named list of extents, for variables whose size nothing
 #'   else gives.
-#' @param returnDef Logical: return a definition, whose `newModel()` method makes
-#'   models, instead of a model.
+#' @param returnDef Logical: return a definition, whose `newModel()` method
+#'   makes models, instead of a model.
 #' @param where,debug,buildDerivs Accepted, with no effect.
 #' @param check Logical: report missing and impossible values.
 #' @param calculate Logical: calculate every node once the values are in.
@@ -138,7 +138,8 @@ given_extents <- function(dimensions, data, inits) {
 
 # A model's state: its `recipe` and `name`; `values`, the store; `log_prob`, by
 # cell; `observed`, by cell; the `data` and `inits` that it was made with; and
-# `writes`, a count of changes, by which an MCMC knows the model is as it left it.
+# `writes`, a count of changes, by which an MCMC knows that the model is as it
+# left it.
 new_model_state <- function(recipe, definition, name = NULL) {
   if (!is.null(name) && !(is.character(name) && length(name) <= 1L)) {
     abort("argument", "`name` must be a string.")
@@ -167,7 +168,7 @@ restore_definition <- function(state, cache) {
     is.double(state$log_prob) && length(state$values) >= n_cells &&
     length(state$log_prob) == definition$n_stochastic_cells
   if (!whole) {
-    abort("format", "The saved model is damaged: its values do not fit its code.")
+    abort("format", "The saved model is damaged: its values and code differ.")
   }
   state$values <- new_store(definition, state$values[seq_len(n_cells)])
   cache$definition <- definition

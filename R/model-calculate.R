@@ -11,17 +11,18 @@ run_nodes <- function(state, nodes, task) {
   if (is.list(result)) {
     refuse_node(
       definition, result$node, "index", "A random index for ",
-      quoted(node_names(definition, result$node)), " is ", result$value, ", but ",
-      quoted(result$variable), " is indexed by whole numbers from 1 to ",
-      result$extent, "."
+      quoted(node_names(definition, result$node)), " is ", result$value,
+      ", but ", quoted(result$variable),
+      " is indexed by whole numbers from 1 to ", result$extent, "."
     )
   }
   result
 }
 
 all_in_order <- function(definition) {
+  # What `calculation_order()` gives, with less memory.
   cached(definition, "all_in_order", {
-    calculation_order(definition, seq_len(definition$n_nodes))
+    order(replace(definition$computed_depth, definition$stochastic, NA))
   })
 }
 

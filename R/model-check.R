@@ -7,7 +7,7 @@ check_support <- function(state, names, fixed = logical()) {
   definition <- definition_of(state)
   for (d in seq_along(definition$declarations)) {
     declaration <- definition$declarations[[d]]
-    if (declaration$stochastic && declaration$refs[[1L]]$name %in% names) {
+    if (declaration$stochastic && declared_name(declaration) %in% names) {
       check_declaration_support(state, d, fixed)
     }
   }
@@ -100,9 +100,8 @@ check_model <- function(.state) {
   nodes <- stochastic_nodes(definition)
   impossible <- nodes[is.infinite(stored_log_probs(.state, nodes))]
   if (length(impossible) > 0L) {
-    note(
-      "The log density is infinite at: ", list_nodes(definition, impossible), "."
-    )
+    listed <- list_nodes(definition, impossible)
+    note("The log density is infinite at: ", listed, ".")
   }
   invisible()
 }

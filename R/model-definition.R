@@ -66,7 +66,7 @@ check_scalar_target <- function(statement, target) {
     return(invisible())
   }
   sizes <- ref_sizes(target)
-  if (distribution_ranks(entry_of(statement))[["value"]] == 0 && any(sizes > 1L)) {
+  if (!is_multivariate(statement) && any(sizes > 1L)) {
     refuse(
       statement, "size", quoted(statement$distribution), " gives one number, ",
       "but the left side has ", sizes[sizes > 1L][[1L]], ". Use a loop.",
@@ -114,12 +114,15 @@ declaration_at <- function(definition, node) {
   definition$declarations[[definition$declaration_of[[node]]]]
 }
 
+declared_name <- function(declaration) declaration$refs[[1L]]$name
+
 instance_of <- function(definition, nodes) {
   nodes - definition$first_node[definition$declaration_of[nodes]] + 1L
 }
 
 declaration_nodes <- function(definition, d) {
-  seq.int(definition$first_node[[d]], length.out = definition$declarations[[d]]$n)
+  count <- definition$declarations[[d]]$n
+  seq.int(definition$first_node[[d]], length.out = count)
 }
 
 describe_node <- function(definition, node) {

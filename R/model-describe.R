@@ -41,7 +41,7 @@ is_binary <- function(state, declaration, nodes) {
 
 describing_methods <- function() {
   of_declaration <- function(describe, ...) {
-    node_property(function(state, declaration, nodes) describe(declaration), ...)
+    node_property(function(state, x, nodes) describe(x), ...)
   }
   list(
     isStoch = of_declaration(function(x) TRUE, FALSE),
@@ -78,8 +78,9 @@ describing_methods <- function() {
 
 named_distribution <- function(dist) {
   entry <- if (is.character(dist) && length(dist) == 1L) find_distribution(dist)
-  entry %||%
-    abort("unknown", quoted(toString(dist)), " is not a distribution that lithe has.")
+  entry %||% abort(
+    "unknown", quoted(toString(dist)), " is not a distribution that lithe has."
+  )
 }
 
 #' Facts about a distribution
@@ -90,7 +91,8 @@ named_distribution <- function(dist) {
 #' @param includeParams Logical: describe the parameters too.
 #' @param includeValue Logical: list `"value"` with the parameters.
 #' @return `getDimension()` gives numbers of dimensions and `getType()` storage
-#'   types, by name. `getParamNames()` gives the names that [getParam()] accepts.
+#'   types, by name. `getParamNames()` gives the names that [getParam()]
+#'   accepts.
 #'   `getDistributionInfo()` gives a list with the `BUGSdistName`, `discrete`,
 #'   `pqAvail`, `range`, `paramNames` and `parameterizations`. The others give
 #'   `TRUE` or `FALSE`.
@@ -132,7 +134,8 @@ getType <- function(dist, params = NULL,
 #' @rdname distributionInfo
 #' @export
 getParamNames <- function(dist, includeValue = TRUE) {
-  c(if (as_flag(includeValue)) "value", parameter_names(named_distribution(dist)))
+  names <- parameter_names(named_distribution(dist))
+  c(if (as_flag(includeValue)) "value", names)
 }
 
 #' @rdname distributionInfo

@@ -50,10 +50,8 @@ lower_distribution <- function(code, scope) {
   }
   entry <- find_distribution(head_name(code))
   if (is.null(entry)) {
-    refuse(
-      scope, "unknown", quoted(as_text(if (is.call(code)) code[[1L]] else code)),
-      " is not a distribution that lithe has."
-    )
+    name <- quoted(as_text(if (is.call(code)) code[[1L]] else code))
+    refuse(scope, "unknown", name, " is not a distribution that lithe has.")
   }
   if (!is.null(truncation) && !is_scalar_distribution(entry)) {
     refuse(scope, "code", quoted(entry$name), " cannot be truncated.")
@@ -73,8 +71,8 @@ match_form <- function(entry, arguments, scope) {
   named <- nzchar(names(arguments) %||% character(length(arguments)))
   full <- known[pmatch(names(arguments)[named], known)]
   complete <- !any(vapply(arguments, is_empty_argument, NA))
-  for (given in forms) {
-    if (complete && length(given) == length(arguments) && all(full %in% given)) {
+  for (given in forms[complete & lengths(forms) == length(arguments)]) {
+    if (all(full %in% given)) {
       names <- character(length(given))
       names[named] <- full
       names[!named] <- setdiff(given, full)

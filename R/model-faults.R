@@ -77,7 +77,7 @@ check_selections <- function(definition) {
   for (declaration in definition$declarations) {
     for (selection in declaration$selections) {
       store <- store %||% new_store(definition)
-      check <- function(tree) evaluate_tree(definition, store, declaration, tree)
+      check <- function(x) evaluate_tree(definition, store, declaration, x)
       bad <- match(FALSE, check(selection$valid) %in% 1)
       if (!is.na(bad)) {
         refuse(

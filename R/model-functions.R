@@ -63,8 +63,9 @@ model_functions <- c(
     "probit", "cloglog", "icloglog", "sin", "cos", "tan", "asin", "acos",
     "atan", "sinh", "cosh", "tanh", "asinh", "acosh", "atanh", "gamma",
     "lgamma", "factorial", "lfactorial", "digamma", "trigamma", "floor",
-    "ceiling", "trunc", "step", "length", "nrow", "ncol", "t", "chol", "inverse", "det",
-    "logdet", "diag", "asRow", "asCol", "sd", "var", "chol2inv", "cumsum"
+    "ceiling", "trunc", "step", "length", "nrow", "ncol", "t", "chol",
+    "inverse", "det", "logdet", "diag", "asRow", "asCol", "sd", "var",
+    "chol2inv", "cumsum"
   )),
   lapply(FUN = unary, c(
     "!" = "not", expit = "ilogit", iprobit = "phi", loggam = "lgamma",
@@ -91,7 +92,8 @@ model_functions <- c(
     pow_int = function(a, b) raise(a, call("round", b)),
     cube = function(x) multiply(raise(x, 2), x),
     log = function(x, base) {
-      if (missing(base)) call("log", x) else divide(call("log", x), call("log", base))
+      natural <- call("log", x)
+      if (missing(base)) natural else divide(natural, call("log", base))
     },
     beta = function(a, b) call("exp", call("lbeta", a, b)),
     log2 = function(x) divide(call("log", x), log(2)),
@@ -120,7 +122,9 @@ model_functions <- c(
     crossprod = function(x, y = x) call("matmul", call("t", x), y),
     "%o%" = function(x, y) call("matmul", call("asCol", x), call("asRow", y)),
     expm = function(A, tol) call("expm", A),
-    expAv = function(A, v, ...) call("flatten", call("matmul", call("expm", A), v)),
+    expAv = function(A, v, ...) {
+      call("flatten", call("matmul", call("expm", A), v))
+    },
     c = function(x, ...) Reduce(binary("concat"), list(...), call("flatten", x))
   )
 )

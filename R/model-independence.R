@@ -40,7 +40,8 @@ getConditionallyIndependentSets <- function(model, nodes, givenNodes,
   stochastic <- definition$stochastic
   top <- is_top(definition)
   given <- if (missing(givenNodes)) {
-    is_data(state) | stochastic & (top | as_flag(endAsGiven) & is_end(definition))
+    ends <- as_flag(endAsGiven) & is_end(definition)
+    is_data(state) | stochastic & (top | ends)
   } else {
     flag_nodes(definition, user_nodes(definition, givenNodes))
   }

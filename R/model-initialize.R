@@ -13,7 +13,8 @@ initialize_model <- function(state, needed, changing) {
   checked <- which(needed & definition$stochastic)
   is_sound <- function() all(is.finite(stored_log_probs(state, checked)))
   if (length(unset) > 0L) {
-    nodes <- simulation_order(definition, c(unset, which(!definition$stochastic)))
+    computed <- which(!definition$stochastic)
+    nodes <- simulation_order(definition, c(unset, computed))
     for (attempt in seq_len(most_initial_draws)) {
       run_nodes(state, nodes, "simulate")
       calculate_all(state)
@@ -60,10 +61,10 @@ check_inputs <- function(state) {
     if (variable$stochastic || variable$computed) next
     cells <- variable_cells(variable)
     if (all(is.na(state$values[cells]))) {
+      reader <- nodes_below(definition, cells, "neighbours")[[1L]]
       refuse_node(
-        definition, nodes_below(definition, cells, "neighbours")[[1L]], "unknown",
-        quoted(variable$name), " is not declared, and has no value in ",
-        "`constants`, `data` or `inits`."
+        definition, reader, "unknown", quoted(variable$name), " is not ",
+        "declared, and has no value in `constants`, `data` or `inits`."
       )
     }
   }
@@ -83,8 +84,8 @@ report_unsound <- function(state, nodes, changing, drawn) {
     write_cells(state, cells, rep(NA_real_, length(cells)))
     refuse_node(
       definition, undefined[[1L]], "initial", "The log density of ",
-      list_nodes(definition, undefined), " is undefined at the initial values: ",
-      facts, ".", explain_missing(state, undefined[[1L]])
+      list_nodes(definition, undefined), " is undefined at the initial ",
+      "values: ", facts, ".", explain_missing(state, undefined[[1L]])
     )
   }
   infinite <- nodes[is.infinite(log_probs)]

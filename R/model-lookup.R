@@ -10,7 +10,8 @@ find_variable <- function(definition, name) {
   if (!startsWith(name, log_prob_prefix)) {
     return(NULL)
   }
-  variable <- definition$variables[[substring(name, nchar(log_prob_prefix) + 1L)]]
+  stem <- substring(name, nchar(log_prob_prefix) + 1L)
+  variable <- definition$variables[[stem]]
   if (!isTRUE(variable$stochastic)) {
     return(NULL)
   }
@@ -96,8 +97,8 @@ refuse_name <- function(name, variable) {
     abort("unknown", quoted(name), " is not a variable of the model.")
   }
   abort(
-    "index", quoted(name), " is not in the model, where ", quoted(variable$name),
-    " is ", describe_extents(variable$dim), "."
+    "index", quoted(name), " is not in the model, where ",
+    quoted(variable$name), " is ", describe_extents(variable$dim), "."
   )
 }
 
@@ -134,7 +135,8 @@ cells_of_indices <- function(variable, inner, env) {
   extents <- variable$extents
   if (!nzchar(inner) && variable$sign > 0L) {
     cells <- variable_cells(variable)
-    return(list(cells = cells, name = rep(1L, length(cells)), extents = extents))
+    name <- rep(1L, length(cells))
+    return(list(cells = cells, name = name, extents = extents))
   }
   indices <- if (nzchar(inner)) read_indices(variable$name, inner, env)
   indices <- indices %||% vector("list", length(extents))
@@ -183,7 +185,8 @@ read_indices <- function(name, inner, env) {
       })
     },
     error = function(error) {
-      abort("argument", quoted(paste0(name, inner)), " is not the name of a node.")
+      text <- paste0(name, inner)
+      abort("argument", quoted(text), " is not the name of a node.")
     }
   )
 }

@@ -8,8 +8,8 @@ expand_loops <- function(statement, constants) {
     unknown <- all.vars(header)[!is_known(all.vars(header), scope)]
     if (length(unknown) > 0L) {
       refuse(
-        scope, "unknown", quoted(unknown[[1L]]), " in ", quoted(as_text(header)),
-        " must be given in `constants`."
+        scope, "unknown", quoted(unknown[[1L]]), " in ",
+        quoted(as_text(header)), " must be given in `constants`."
       )
     }
     scope <- if (is.null(loop$index)) {
@@ -25,8 +25,8 @@ repeat_instances <- function(scope, counts) {
   total <- sum(as.double(counts))
   if (total > most_cells) {
     refuse(
-      scope, "limit", "The loops have ", format(total), " instances; the limit ",
-      "is ", most_cells, "."
+      scope, "limit", "The loops have ", format(total), " instances; the ",
+      "limit is ", most_cells, "."
     )
   }
   scope$indices <- lapply(scope$indices, rep.int, counts)
@@ -89,9 +89,12 @@ split_at_colon <- function(code) {
   if (is_call_to(code, "(") && is_call_to(code[[2L]], ":")) {
     return(split_at_colon(code[[2L]]))
   }
-  if (!is_call_to(code, c("+", "-", "*", "/")) || length(code) != 3L) {
-    return(NULL)
-  }
+  is_arithmetic <- is_call_to(code, c("+", "-", "*", "/")) && length(code) == 3L
+  if (is_arithmetic) split_arithmetic(code)
+}
+
+# The operator joins the end of the range that it stands beside.
+split_arithmetic <- function(code) {
   for (side in 2:3) {
     ends <- if (!is_call_to(code[[side]], "(")) split_at_colon(code[[side]])
     if (is.null(ends)) next

@@ -8,7 +8,7 @@ variable_at <- function(definition, cells) {
   findInterval(abs(cells) - 1L, definition$offsets)
 }
 
-# "x[i, j:k]" for boxes within one variable, given by their first and last cells.
+# "x[i, j:k]" for boxes in one variable, given by their first and last cells.
 box_names <- function(variable, first, last = first, sliced = FALSE) {
   if (length(variable$dim) == 0L) {
     return(rep(variable$name, length(first)))
@@ -56,7 +56,8 @@ node_names <- function(definition, nodes) {
     nodes, definition$declaration_of[nodes], character(length(nodes)),
     function(nodes, d) {
       declaration <- definition$declarations[[d]]
-      target <- reorder_ref(declaration$refs[[1L]], instance_of(definition, nodes))
+      instances <- instance_of(definition, nodes)
+      target <- reorder_ref(declaration$refs[[1L]], instances)
       first <- last <- rep_len(target$base + 1L, length(nodes))
       for (k in seq_along(target$extents)) {
         last <- last + (target$extents[[k]] - 1L) * target$strides[[k]]

@@ -37,7 +37,7 @@
 #'   bar those for top, latent and end nodes.
 #' * `getParents(nodes, omit, self, ...)` does the same upwards, with `upstream`
 #'   and `immediateOnly`.
-#' * `getDependenciesList()` and `getParentsList()` give every node's neighbours.
+#' * `getDependenciesList()` and `getParentsList()` list all neighbours.
 #' * `expandNodeNames(nodes)` gives the nodes that names cover, leaving out what
 #'   the model lacks; `topologicallySortNodes(nodes)` sorts them.
 #' * `getConditionallyIndependentSets`: see

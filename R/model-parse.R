@@ -72,7 +72,9 @@ condition_holds <- function(condition, scope) {
 # A statement has its `code`, its `loops` (each an `index` and a `range`, or a
 # `condition`), whether it is `stochastic`, and its `left` and `right` sides.
 parse_statements <- function(code, loops = list()) {
-  within <- function(body, ...) parse_statements(body, c(loops, list(list(...))))
+  within <- function(body, ...) {
+    parse_statements(body, c(loops, list(list(...))))
+  }
   switch(head_name(code),
     "{" = unlist(
       lapply(as.list(code)[-1L], parse_statements, loops),
@@ -118,7 +120,8 @@ parse_declaration <- function(code, loops) {
   }
   left <- code[[2L]][[2L]]
   if (!stochastic) {
-    return(list(statement(FALSE, left, call(inverse_links[[link]], code[[3L]]))))
+    value <- call(inverse_links[[link]], code[[3L]])
+    return(list(statement(FALSE, left, value)))
   }
   # The distribution belongs to a new variable on the link's scale.
   linked <- as.name(paste0(link, "_", variable_name(left, code)))

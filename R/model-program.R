@@ -40,13 +40,12 @@ emit_program <- function(declaration, trees, store = FALSE) {
   # Equal instructions are emitted once.
   add <- function(name, operands, extra = 0) {
     key <- paste(c(name, sprintf("%a", extra), operands), collapse = " ")
-    if (is.null(seen[[key]])) {
-      seen[[key]] <- length(op)
+    cached(seen, key, {
       op <<- c(op, name)
       args <<- c(args, list(operands))
       detail <<- c(detail, extra)
-    }
-    seen[[key]]
+      length(op) - 1L
+    })
   }
   ref_position <- function(k) {
     if (!k %in% used_refs) used_refs <<- c(used_refs, k)
@@ -61,8 +60,7 @@ emit_program <- function(declaration, trees, store = FALSE) {
     add(as.character(tree[[1L]]), operands, extra)
   }
 
-  outputs <- vapply(trees, fold_tree, 0L, emit, fuse_multiply)
-  outputs <- unname(outputs)
+  outputs <- vapply(unname(trees), fold_tree, 0L, emit, fuse_multiply)
   if (store) add("store", outputs, ref_position(1L))
   list(
     n = declaration$n, refs = declaration$refs[used_refs], op = op, args = args,

@@ -12,7 +12,7 @@ filter_items <- function(state, items, determOnly, stochOnly, includeData,
   if (as_flag(dataOnly)) nodes <- nodes[is_data(state)[nodes]]
   if (!as_flag(includePredictive)) nodes <- nodes[!is_predictive(state)[nodes]]
   if (as_flag(predictiveOnly)) nodes <- nodes[is_predictive(state)[nodes]]
-  only_nodes <- determOnly || stochOnly || dataOnly || predictiveOnly
+  only_nodes <- any(determOnly, stochOnly, dataOnly, predictiveOnly)
   inputs <- if (as_flag(includeRHSonly) && !only_nodes) items[items < 0L]
   sort_items(definition_of(state), c(inputs, nodes))
 }
@@ -35,8 +35,8 @@ get_node_names <- function(.state, determOnly = FALSE, stochOnly = FALSE,
     -which(is_input(definition))
   }
   items <- filter_items(
-    .state, c(inputs, which(kept)), determOnly, stochOnly, includeData, dataOnly,
-    includeRHSonly, includePredictive, predictiveOnly
+    .state, c(inputs, which(kept)), determOnly, stochOnly, includeData,
+    dataOnly, includeRHSonly, includePredictive, predictiveOnly
   )
   report_items(definition, items, returnType, returnScalarComponents)
 }
@@ -118,7 +118,7 @@ get_var_names <- function(.state, includeLogProb = FALSE, nodes) {
   definition <- definition_of(.state)
   variables <- definition$variables
   if (missing(nodes)) {
-    declared <- vapply(definition$declarations, function(x) x$refs[[1L]]$name, "")
+    declared <- vapply(definition$declarations, declared_name, "")
     variables <- variables[union(declared, names(variables))]
   } else {
     cells <- user_cells(definition, nodes)

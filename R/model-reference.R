@@ -12,7 +12,7 @@ describe_access <- function(code, scope) {
   }
   indices <- as.list(code)[-(1:2)]
   if (any(nzchar(names(indices)))) {
-    refuse(scope, "code", "Indices cannot be named: ", quoted(as_text(code)), ".")
+    refuse(scope, "code", quoted(as_text(code)), " has a named index.")
   }
   list(
     name = as.character(code[[2L]]),
@@ -28,7 +28,8 @@ describe_index <- function(code, scope) {
     return(list(kind = "random", code = code))
   }
   if (is_single(code, scope)) {
-    return(list(kind = "single", code = code, from = static_number(code, scope)))
+    from <- static_number(code, scope)
+    return(list(kind = "single", code = code, from = from))
   }
   ends <- static_range(code, scope)
   if (is.null(ends)) {

@@ -92,6 +92,11 @@ static_number <- function(code, scope) {
     name <- as.character(code)
     return(scope$indices[[name]] %||% as.vector(scope$constants[[name]]))
   }
+  static_call(code, scope)
+}
+
+# A call that gives one number, for all instances at once where it can be.
+static_call <- function(code, scope) {
   kind <- head_name(code)
   if (kind == "[" && is.name(code[[2L]]) && is_constant(code[[2L]], scope)) {
     return(constant_elements(code, scope))
@@ -159,6 +164,12 @@ static_vectors <- function(code, scope, convert = as_numbers) {
     }
   )
   extent <- lengths(results)
+  if (sum(as.double(extent)) > most_cells) {
+    refuse(
+      scope, "limit", quoted(as_text(code)), " has too many elements; the ",
+      "limit is ", most_cells, "."
+    )
+  }
   list(
     values = unlist(results), start = (cumsum(extent) - extent)[group],
     extent = extent[group], dim = dim(results[[1L]])
@@ -183,7 +194,8 @@ static_range <- function(code, scope) {
     return(static_range(code[[2L]], scope))
   }
   if (kind == ":") {
-    return(lapply(list(from = code[[2L]], to = code[[3L]]), static_number, scope))
+    ends <- list(from = code[[2L]], to = code[[3L]])
+    return(lapply(ends, static_number, scope))
   }
   if (!kind %in% c("+", "-") || length(code) != 3L) {
     return(NULL)

@@ -68,8 +68,8 @@ set_named <- function(state, name, value) {
 refuse_constant <- function(state, name) {
   if (is_only_constant(state, name)) {
     abort(
-      "constant", quoted(name), " is a constant, and cannot be changed. Give it ",
-      "to `nimbleModel()` in `data` instead."
+      "constant", quoted(name), " is a constant, and cannot be changed. Give ",
+      "it to `nimbleModel()` in `data` instead."
     )
   }
 }
@@ -91,7 +91,7 @@ check_extents <- function(value, extents, name, where = NULL) {
 
 # The statement that first declares the variable, or NULL.
 declaring_statement <- function(definition, name) {
-  found <- Find(function(x) x$refs[[1L]]$name == name, definition$declarations)
+  found <- Find(function(x) declared_name(x) == name, definition$declarations)
   if (!is.null(found)) describe_statement(found)
 }
 
@@ -189,8 +189,8 @@ set_inits <- function(.state, inits) {
   for (name in intersect(names(inits), names(variables))) {
     if (length(inits[[name]]) == 1L && variables[[name]]$size > 1L) {
       warn(
-        "size", "The initial value for ", quoted(name), " is ignored: it is one ",
-        "number, but ", quoted(name), " is ",
+        "size", "The initial value for ", quoted(name), " is ignored: it is ",
+        "one number, but ", quoted(name), " is ",
         describe_extents(variables[[name]]$dim), "."
       )
       inits[[name]] <- NULL

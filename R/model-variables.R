@@ -53,7 +53,8 @@ size_variable <- function(uses, given, statements) {
     return(integer())
   }
   declared <- reach(uses[is_target])
-  dim <- if (is.null(given)) reach(uses) else fit_rank(given, first$access, scope)
+  if (!is.null(given)) given <- fit_rank(given, first$access, scope)
+  dim <- given %||% reach(uses)
   if (any(dim < declared)) {
     refuse(
       statements[[uses[is_target][[1L]]$statement]], "size",
@@ -67,8 +68,8 @@ size_variable <- function(uses, given, statements) {
 check_dim <- function(dim, name, scope) {
   if (any(dim < 1)) {
     refuse(
-      scope, "size", "The size of ", quoted(name), " is not known. Declare it, ",
-      "or give it in `constants`, `data`, `inits` or `dimensions`."
+      scope, "size", "The size of ", quoted(name), " is not known. Declare ",
+      "it, or give it in `constants`, `data`, `inits` or `dimensions`."
     )
   }
   if (prod(dim) > most_cells) {

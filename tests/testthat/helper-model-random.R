@@ -22,11 +22,16 @@ random_expression <- function(sources) {
 }
 
 # Each declares `x[1:n]`, and perhaps part of the matrix `m`.
-random_layers <- alist(
+plain_layers <- alist(
   for (i in 1:n) x[i] ~ dnorm(a, sd = exp(b)),
   for (i in 1:n) x[i] ~ dpois(exp(a)),
   for (i in 1:n) x[i] <- a + b,
   for (i in 1:n) log(x[i]) <- a,
+  x[1:n] ~ dmnorm(v[1:n], cov = cov[1:n, 1:n]),
+  x[1:n] <- (cov[1:n, 1:n] %*% v[1:n])[1:n, 1] + top
+)
+
+split_layers <- alist(
   {
     x[1] ~ dnorm(top, 1)
     for (i in 2:n) x[i] ~ dnorm(x[i - 1] + a, 2)
@@ -38,7 +43,10 @@ random_layers <- alist(
   {
     for (i in 1:2) x[i] <- a
     for (i in 3:n) x[i] ~ dnorm(b, 1)
-  },
+  }
+)
+
+ragged_layers <- alist(
   for (i in 1:n) {
     logit(x[i]) <- a
     for (j in 2:len[i]) m[i, j] ~ dbern(x[i] / j)
@@ -46,10 +54,10 @@ random_layers <- alist(
   for (i in 1:n) {
     m[i, 1:len[i]] <- cov[i, 1:len[i]] * a
     x[i] ~ dnorm(sum(m[i, 1:len[i]]), 1)
-  },
-  x[1:n] ~ dmnorm(v[1:n], cov = cov[1:n, 1:n]),
-  x[1:n] <- (cov[1:n, 1:n] %*% v[1:n])[1:n, 1] + top
+  }
 )
+
+random_layers <- c(plain_layers, split_layers, ragged_layers)
 
 random_root <- quote({
   top ~ dnorm(0, 1)
