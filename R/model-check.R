@@ -7,7 +7,7 @@ check_support <- function(state, names, fixed = logical()) {
   definition <- definition_of(state)
   for (d in seq_along(definition$declarations)) {
     declaration <- definition$declarations[[d]]
-    if (declaration$stochastic && declaration$refs[[1L]]$name %in% names) {
+    if (declaration$stochastic && declared_name(declaration) %in% names) {
       check_declaration_support(state, d, fixed)
     }
   }
@@ -80,8 +80,8 @@ initialize_info <- function(.state, stochasticLogProbs = FALSE) {
   } else {
     message("  [Note] All model variables are initialized.")
   }
-  if (as_flag(stochasticLogProbs)) {
-    definition <- definition_of(.state)
+  definition <- definition_of(.state)
+  if (as_flag(stochasticLogProbs) && any(definition$stochastic)) {
     calculate_all(.state)
     nodes <- stochastic_nodes(definition)
     variable <- variable_at(definition, first_cells(definition, nodes))
@@ -100,9 +100,8 @@ check_model <- function(.state) {
   nodes <- stochastic_nodes(definition)
   impossible <- nodes[is.infinite(stored_log_probs(.state, nodes))]
   if (length(impossible) > 0L) {
-    note(
-      "The log density is infinite at: ", list_nodes(definition, impossible), "."
-    )
+    listed <- list_nodes(definition, impossible)
+    note("The log density is infinite at: ", listed, ".")
   }
   invisible()
 }

@@ -8,7 +8,7 @@ node_property <- function(describe, otherwise, stochastic_only = TRUE,
   force(describe)
   function(.state, nodes, ...) {
     definition <- definition_of(.state)
-    items <- user_items(definition, nodes)
+    items <- items_by_name(definition, nodes)
     described <- items > 0L
     if (stochastic_only) {
       described[described] <- definition$stochastic[items[described]]
@@ -41,7 +41,7 @@ is_binary <- function(state, declaration, nodes) {
 
 describing_methods <- function() {
   of_declaration <- function(describe, ...) {
-    node_property(function(state, declaration, nodes) describe(declaration), ...)
+    node_property(function(state, x, nodes) describe(x), ...)
   }
   list(
     isStoch = of_declaration(function(x) TRUE, FALSE),
@@ -50,7 +50,7 @@ describing_methods <- function() {
     isMultivariate = of_declaration(is_multivariate, NA),
     isUnivariate = of_declaration(Negate(is_multivariate), NA),
     isTruncated = of_declaration(function(x) !is.null(x$truncation), FALSE),
-    isBinary = node_property(is_binary, FALSE),
+    isBinary = node_property(is_binary, NA),
     getDistribution = of_declaration(function(x) x$distribution, NA_character_),
     getNodeType = of_declaration(
       function(x) if (x$stochastic) "stoch" else "determ", "RHSonly",
@@ -62,7 +62,7 @@ describing_methods <- function() {
       stochastic_only = FALSE
     ),
     isData = function(.state, nodes) {
-      items <- user_items(definition_of(.state), nodes)
+      items <- items_by_name(definition_of(.state), nodes)
       ifelse(
         items > 0L, is_data(.state)[pmax(items, 1L)],
         .state$observed[pmax(-items, 1L)]
@@ -78,8 +78,9 @@ describing_methods <- function() {
 
 named_distribution <- function(dist) {
   entry <- if (is.character(dist) && length(dist) == 1L) find_distribution(dist)
-  entry %||%
-    abort("unknown", quoted(toString(dist)), " is not a distribution that lithe has.")
+  entry %||% abort(
+    "unknown", quoted(toString(dist)), " is not a distribution that lithe has."
+  )
 }
 
 #' Facts about a distribution
@@ -90,7 +91,8 @@ named_distribution <- function(dist) {
 #' @param includeParams Logical: describe the parameters too.
 #' @param includeValue Logical: list `"value"` with the parameters.
 #' @return `getDimension()` gives numbers of dimensions and `getType()` storage
-#'   types, by name. `getParamNames()` gives the names that [getParam()] accepts.
+#'   types, by name. `getParamNames()` gives the names that [getParam()]
+#'   accepts.
 #'   `getDistributionInfo()` gives a list with the `BUGSdistName`, `discrete`,
 #'   `pqAvail`, `range`, `paramNames` and `parameterizations`. The others give
 #'   `TRUE` or `FALSE`.
@@ -132,7 +134,8 @@ getType <- function(dist, params = NULL,
 #' @rdname distributionInfo
 #' @export
 getParamNames <- function(dist, includeValue = TRUE) {
-  c(if (as_flag(includeValue)) "value", parameter_names(named_distribution(dist)))
+  names <- parameter_names(named_distribution(dist))
+  c(if (as_flag(includeValue)) "value", names)
 }
 
 #' @rdname distributionInfo

@@ -13,7 +13,8 @@ initialize_model <- function(state, needed, changing) {
   checked <- which(needed & definition$stochastic)
   is_sound <- function() all(is.finite(stored_log_probs(state, checked)))
   if (length(unset) > 0L) {
-    nodes <- simulation_order(definition, c(unset, which(!definition$stochastic)))
+    computed <- which(!definition$stochastic)
+    nodes <- simulation_order(definition, c(unset, computed))
     for (attempt in seq_len(most_initial_draws)) {
       run_nodes(state, nodes, "simulate")
       calculate_all(state)
@@ -60,10 +61,10 @@ check_inputs <- function(state) {
     if (variable$stochastic || variable$computed) next
     cells <- variable_cells(variable)
     if (all(is.na(state$values[cells]))) {
+      reader <- nodes_below(definition, cells, "neighbours")[[1L]]
       refuse_node(
-        definition, nodes_below(definition, cells, "neighbours")[[1L]], "unknown",
-        quoted(variable$name), " is not declared, and has no value in ",
-        "`constants`, `data` or `inits`."
+        definition, reader, "unknown", quoted(variable$name), " is not ",
+        "declared, and has no value in `constants`, `data` or `inits`."
       )
     }
   }
@@ -83,8 +84,8 @@ report_unsound <- function(state, nodes, changing, drawn) {
     write_cells(state, cells, rep(NA_real_, length(cells)))
     refuse_node(
       definition, undefined[[1L]], "initial", "The log density of ",
-      list_nodes(definition, undefined), " is undefined at the initial values: ",
-      facts, "."
+      list_nodes(definition, undefined), " is undefined at the initial ",
+      "values: ", facts, ".", explain_missing(state, undefined[[1L]])
     )
   }
   infinite <- nodes[is.infinite(log_probs)]
@@ -109,4 +110,42 @@ describe_values <- function(state, node) {
     paste(cell_names(definition, shown), "=", signif(state$values[shown], 4L)),
     most = 6L, count = length(cells)
   )
+}
+
+# Says which missing value above the node no draw could have filled in.
+explain_missing <- function(state, node) {
+  definition <- definition_of(state)
+  above <- walk_up(definition, node, "stochastic")
+  absent <- above$inputs[is.na(state$values[above$inputs])]
+  if (length(absent) > 0L) {
+    return(paste0(
+      " No statement declares ", quoted(cell_names(definition, absent[[1L]])),
+      ", and it was given no value."
+    ))
+  }
+  computed <- above$nodes[!definition$stochastic[above$nodes]]
+  suspects <- computed[is.na(state$values[first_cells(definition, computed)])]
+  for (suspect in c(node, utils::head(suspects, 100L))) {
+    name <- missing_constant(state, suspect)
+    if (!is.null(name)) {
+      return(paste0(" It reads an NA from the constant ", quoted(name), "."))
+    }
+  }
+}
+
+# The name of a constant from which the node reads an NA, or NULL.
+missing_constant <- function(state, node) {
+  definition <- definition_of(state)
+  declaration <- declaration_at(definition, node)
+  for (k in seq_along(declaration$refs)) {
+    ref <- declaration$refs[[k]]
+    if (!is_only_constant(state, ref$name) || length(ref$choices) > 0L) next
+    value <- evaluate_tree(
+      definition, state$values, declaration, call("load", k),
+      instance_of(definition, node)
+    )
+    if (anyNA(value)) {
+      return(ref$name)
+    }
+  }
 }

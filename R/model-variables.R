@@ -7,6 +7,9 @@
 
 # Each access with the number of its statement, by name.
 group_accesses <- function(statements) {
+  if (length(statements) == 0L) {
+    return(stats::setNames(list(), character()))
+  }
   uses <- unlist(recursive = FALSE, Map(function(statement, s) {
     Map(function(access, k) {
       list(access = access, statement = s, is_target = k == 1L)
@@ -50,7 +53,8 @@ size_variable <- function(uses, given, statements) {
     return(integer())
   }
   declared <- reach(uses[is_target])
-  dim <- if (is.null(given)) reach(uses) else fit_rank(given, first$access, scope)
+  if (!is.null(given)) given <- fit_rank(given, first$access, scope)
+  dim <- given %||% reach(uses)
   if (any(dim < declared)) {
     refuse(
       statements[[uses[is_target][[1L]]$statement]], "size",
@@ -64,8 +68,8 @@ size_variable <- function(uses, given, statements) {
 check_dim <- function(dim, name, scope) {
   if (any(dim < 1)) {
     refuse(
-      scope, "size", "The size of ", quoted(name), " is not known. Declare it, ",
-      "or give it in `constants`, `data`, `inits` or `dimensions`."
+      scope, "size", "The size of ", quoted(name), " is not known. Declare ",
+      "it, or give it in `constants`, `data`, `inits` or `dimensions`."
     )
   }
   if (prod(dim) > most_cells) {
