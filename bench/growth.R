@@ -1,0 +1,29 @@
+# How lithe's set-up grows with the data: glmm with 100,000 observations and
+# with a million, beside NIMBLE's set-up for the ten observations of pump.
+# Usage: Rscript bench/growth.R
+
+script <- sub("--file=", "", grep("^--file=", commandArgs(), value = TRUE))
+here <- dirname(normalizePath(script))
+measure <- source(file.path(here, "measure.R"))$value
+
+set_up <- function(engine, workload, scale) {
+  fit <- measure(here, engine, workload, "none", scale)
+  data.frame(fit[c("engine", "workload", "scale", "setup_s", "peak_mb")])
+}
+
+small <- set_up("lithe", "glmm", 20)
+large <- set_up("lithe", "glmm", 200)
+peer <- if (nzchar(system.file(package = "nimble"))) set_up("nimble", "pump", 1)
+
+print(rbind(small, large, peer), digits = 3L, row.names = FALSE)
+cat(sprintf(
+  "\nScale 200 takes %.1f times as long as scale 20.\n",
+  large$setup_s / small$setup_s
+))
+if (is.null(peer)) {
+  cat("NIMBLE is not installed.\n")
+} else {
+  cat(sprintf(
+    "It takes %.3f of NIMBLE's time for pump.\n", large$setup_s / peer$setup_s
+  ))
+}
