@@ -1,7 +1,7 @@
 # Lints all R code by the rules in .lintr. lithe must be installed, since that
 # is where object_usage_linter looks up what other files define.
 
-invisible(loadNamespace("lithe"))
+invisible(lapply(c("lithe", "lintr"), loadNamespace))
 
 files <- list.files(
   c("R", "tests", "bench", "tools", "inst", "vignettes"), "[.](R|Rmd)$",
@@ -9,6 +9,8 @@ files <- list.files(
 )
 found <- parallel::mclapply(files, lintr::lint, mc.cores = 2L)
 
-for (lints in Filter(length, found)) print(lints)
+for (lints in found) {
+  if (inherits(lints, "try-error")) cat(lints) else lapply(lints, print)
+}
 cat(sprintf("%d lints in %d files\n", sum(lengths(found)), length(files)))
 quit(status = as.integer(sum(lengths(found)) > 0L))

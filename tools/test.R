@@ -3,12 +3,14 @@
 
 filter <- commandArgs(trailingOnly = TRUE)[1L]
 Sys.setenv(NOT_CRAN = "true")
+options(testthat.summary.omit_dots = TRUE)
 
 results <- testthat::test_dir(
   "tests/testthat",
   filter = if (!is.na(filter) && nzchar(filter)) filter,
   package = "lithe", load_package = "installed",
-  reporter = "summary", stop_on_failure = FALSE
+  reporter = testthat::SummaryReporter$new(show_praise = FALSE),
+  stop_on_failure = FALSE
 )
 
 has_outcome <- function(classes) {
