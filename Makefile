@@ -7,7 +7,7 @@ JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 NEED := Rscript tools/dependencies.R "$(LIBRARY)"
 INSTALLED := build/library/lithe/DESCRIPTION
 
-C_SOURCES := $(wildcard src/*/*.c)
+C_SOURCES := $(wildcard src/*.c src/*/*.c)
 C_HEADERS := $(wildcard src/*/*.h)
 # The folders are listed so that removing a file counts as a change.
 PACKAGE := DESCRIPTION NAMESPACE configure src/Makevars.in R man \
@@ -62,7 +62,7 @@ docs:
 	@$(NEED) roxygen2 pkgload pkgbuild
 	Rscript -e 'roxygen2::roxygenise()'
 	@# roxygen2 leaves unoptimised objects, which an install would reuse.
-	rm -f src/*/*.o src/*.so
+	rm -f src/*.o src/*/*.o src/*.so
 
 check:
 	@$(NEED) testthat knitr rmarkdown
@@ -74,4 +74,4 @@ bench: install
 	Rscript bench/compare.R $(ENGINES) $(WORKLOADS) $(SEEDS)
 
 clean:
-	rm -rf build src/Makevars src/*/*.o src/*.so
+	rm -rf build src/Makevars src/*.o src/*/*.o src/*.so
