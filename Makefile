@@ -68,6 +68,7 @@ check:
 	@$(NEED) testthat knitr rmarkdown
 	cd build && rm -f lithe_*.tar.gz && R CMD build .. && \
 	  R CMD check --no-manual lithe_*.tar.gz
+	@! grep -q '^Status:.*WARNING' build/lithe.Rcheck/00check.log
 
 bench: install
 	@$(NEED) jsonlite posterior
