@@ -27,7 +27,7 @@ static double tail_factor(double x, double a, double b) {
   enum { MOST_STEPS = 1000 };
   double value = 1, c = 1, d = 0;
   for (int step = 1; step < MOST_STEPS; step++) {
-    const double m = step / 2;
+    const double m = floor(step / 2.0);
     const double term = x / (a + step) *
                         (step % 2 ? -(a + b + m) * ((a + m) / (a + step - 1))
                                   : (b - m) * (m / (a + step - 1)));

@@ -76,6 +76,8 @@ static void run_special_step(const Cursor *cursor, const Step *step) {
   instruction->run(instruction, block, cursor->machine);
   double *saved = slot + cursor->offset;
   const double *lanes = value_lanes(instruction->value, block->n, saved);
+  // A schedule that saves always has a stash.
+  // NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker)
   if (lanes != saved) memcpy(saved, lanes, (size_t)block->n * sizeof(double));
 }
 

@@ -1,6 +1,8 @@
 // Shapes and storage of a program's instructions.
 #include "vm/program.h"
 
+#include <limits.h>
+
 // An array register holds about this many doubles, so that a few fit in cache.
 enum { ARRAY_REGISTER = 2048, FEWEST_LANES = 8 };
 
@@ -8,6 +10,9 @@ static const Instruction *infer_shapes(Program *program, int instance) {
   for (int i = 0; i < program->n_instructions; i++) {
     Instruction *instruction = &program->instruction[i];
     if (!instruction->operation->shape(instruction, instance))
+      return instruction;
+    // An outer product can have more elements than an int counts.
+    if ((double)instruction->shape.rows * instruction->shape.cols > INT_MAX)
       return instruction;
   }
   return NULL;

@@ -50,19 +50,20 @@ static void run(Instruction *self, const Block *block, Machine *machine) {
   const bool by_lane = op->kind == DENSE_RANDOM || has_varying_operand(self);
   const int n = by_lane ? block->n : 1;
   const int size = shape_size(self->shape);
+  const int arity = self->arity;
   Dense arg[MAX_OPERANDS];
   const DenseCall call = {n == 1 ? self->out : room->result.at, self->shape,
                           arg, room->work.at, &machine->rng};
   publish(self, n);
   for (int l = 0; l < n; l++) {
-    for (int k = 0; k < self->arity; k++) {
+    for (int k = 0; k < arity; k++) {
       const Instruction *operand = self->arg[k];
       arg[k] = (Dense){value_of_lane(operand->value, shape_size(operand->shape),
                                      l, room->operand[k].at),
                        operand->shape};
     }
     const double *result = call.out;
-    if (is_remembered(op))
+    if (arity == 1 && is_remembered(op))
       result = recall_or_run(op, room, call);
     else
       op->run(&call);

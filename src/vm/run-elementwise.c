@@ -88,7 +88,7 @@ static void run_general(Instruction *self, const Block *block,
   const int n = by_lane ? block->n : 1;
   const int size = shape_size(self->shape);
   Lanes arg[MAX_OPERANDS];
-  int stride[MAX_OPERANDS];
+  int stride[MAX_OPERANDS] = {0};
   bool flat = true; // elements and lanes together make one run
   for (int k = 0; k < self->arity; k++) {
     const Value value = self->arg[k]->value;

@@ -192,7 +192,8 @@ static void store_slice(Instruction *self, const Block *block,
   int cell[BLOCK_LANES];
   int step = 0;
   find_bases(&self->ref->base, block, cell);
-  double *first = machine->store + cell[0];
+  double *first =
+      machine->store + index_get(&self->ref->base, block_instance(block, 0));
   if (n == 1 && layout->spacing == 1) {
     memmove(first, value.at, (size_t)size * sizeof(double));
   } else if (value.step == 1 && is_regular(&self->ref->base, block, &step)) {

@@ -61,6 +61,7 @@ test_that("absurd sizes are refused before they take memory", {
   expect_refusal(model_of(x[1e5, 1e5] ~ dexp(1)), "limit", "`x`")
   expect_refusal(model_of(x <- sum(1:1e11)), "limit", "`1:1e+11`")
   expect_refusal(model_of(x <- sum(rep(a[1:65536], 65536))), "size")
+  expect_refusal(model_of(x <- sum(a[1:65536] %o% a[1:65536])), "size", "%*%")
 })
 
 test_that("unknown names and malformed code are refused", {

@@ -1,3 +1,4 @@
+// R looks for a package's sources in this folder, so one must be here.
 #include <R_ext/Rdynload.h>
 #include <R_ext/Visibility.h>
 
