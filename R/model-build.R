@@ -12,8 +12,8 @@
 #'   ignored.
 #' @param dimensions Named list of extents, for variables whose size nothing
 #'   else gives.
-#' @param returnDef Logical: return a definition, whose `newModel()` method makes
-#'   models, instead of a model.
+#' @param returnDef Logical: return a definition, whose `newModel()` method
+#'   makes models, instead of a model.
 #' @param where,debug,buildDerivs Accepted, with no effect.
 #' @param check Logical: report missing and impossible values.
 #' @param calculate Logical: calculate every node once the values are in.
@@ -66,6 +66,8 @@ nimbleModel <- function(code, constants = list(), data = list(), inits = list(),
   )
   state <- new_model_state(recipe, define_model(recipe), name)
   if (as_flag(returnDef)) {
+    state$data <- data
+    state$inits <- inits
     return(new_handle(state, "modelDefClass"))
   }
   fill_model(state, data, inits, check, calculate)
@@ -76,20 +78,28 @@ is_list_of_lists <- function(x) {
     all(vapply(x, function(each) is.list(each) && !is.data.frame(each), NA))
 }
 
+# The names that code uses inside brackets.
+index_names <- function(code) {
+  names <- character()
+  pending <- list(code)
+  while (length(pending) > 0L) {
+    pending <- unlist(recursive = FALSE, lapply(pending, function(call) {
+      parts <- as.list(call)[-1L]
+      if (is_call_to(call, "[")) {
+        names <<- c(names, all.vars(call[-2L]))
+        parts <- parts[1L]
+      }
+      parts[vapply(parts, is.call, NA)]
+    }))
+  }
+  names
+}
+
 # The names that decide a statement's loops and indices.
 structural_names <- function(statement) {
-  in_indices <- function(code) {
-    if (!is.call(code)) {
-      return(NULL)
-    }
-    if (is_call_to(code, "[")) {
-      return(c(in_indices(code[[2L]]), all.vars(code[-2L])))
-    }
-    unlist(lapply(as.list(code)[-1L], in_indices))
-  }
   headers <- lapply(statement$loops, function(x) x$range %||% x$condition)
   setdiff(
-    c(unlist(lapply(headers, all.vars)), in_indices(statement$code)),
+    c(unlist(lapply(headers, all.vars)), index_names(statement$code)),
     unlist(lapply(statement$loops, `[[`, "index"))
   )
 }
@@ -128,7 +138,8 @@ given_extents <- function(dimensions, data, inits) {
 
 # A model's state: its `recipe` and `name`; `values`, the store; `log_prob`, by
 # cell; `observed`, by cell; the `data` and `inits` that it was made with; and
-# `writes`, a count of changes, by which an MCMC knows the model is as it left it.
+# `writes`, a count of changes, by which an MCMC knows that the model is as it
+# left it.
 new_model_state <- function(recipe, definition, name = NULL) {
   if (!is.null(name) && !(is.character(name) && length(name) <= 1L)) {
     abort("argument", "`name` must be a string.")
@@ -157,7 +168,7 @@ restore_definition <- function(state, cache) {
     is.double(state$log_prob) && length(state$values) >= n_cells &&
     length(state$log_prob) == definition$n_stochastic_cells
   if (!whole) {
-    abort("format", "The saved model is damaged: its values do not fit its code.")
+    abort("format", "The saved model is damaged: its values and code differ.")
   }
   state$values <- new_store(definition, state$values[seq_len(n_cells)])
   cache$definition <- definition

@@ -50,10 +50,8 @@ lower_distribution <- function(code, scope) {
   }
   entry <- find_distribution(head_name(code))
   if (is.null(entry)) {
-    refuse(
-      scope, "unknown", quoted(as_text(if (is.call(code)) code[[1L]] else code)),
-      " is not a distribution that lithe has."
-    )
+    name <- quoted(as_text(if (is.call(code)) code[[1L]] else code))
+    refuse(scope, "unknown", name, " is not a distribution that lithe has.")
   }
   if (!is.null(truncation) && !is_scalar_distribution(entry)) {
     refuse(scope, "code", quoted(entry$name), " cannot be truncated.")
@@ -73,8 +71,8 @@ match_form <- function(entry, arguments, scope) {
   named <- nzchar(names(arguments) %||% character(length(arguments)))
   full <- known[pmatch(names(arguments)[named], known)]
   complete <- !any(vapply(arguments, is_empty_argument, NA))
-  for (given in forms) {
-    if (complete && length(given) == length(arguments) && all(full %in% given)) {
+  for (given in forms[complete & lengths(forms) == length(arguments)]) {
+    if (all(full %in% given)) {
       names <- character(length(given))
       names[named] <- full
       names[!named] <- setdiff(given, full)
@@ -105,13 +103,10 @@ parameter_trees <- function(declaration, templates) {
   lapply(templates, instantiate, bindings)
 }
 
-# `family` is one of the prefixes in src/vm/run-elementwise.c.
 distribution_tree <- function(declaration, family, leading = list()) {
-  params <- lapply(entry_of(declaration)$params, as.name)
-  as.call(c(
-    as.name(paste0(family, ":", declaration$distribution)), unname(leading),
-    parameter_trees(declaration, params)
-  ))
+  entry <- entry_of(declaration)
+  parameters <- parameter_trees(declaration, lapply(entry$params, as.name))
+  family_call(family, entry, c(leading, parameters))
 }
 
 density_tree <- function(declaration) {

@@ -12,7 +12,7 @@ filter_items <- function(state, items, determOnly, stochOnly, includeData,
   if (as_flag(dataOnly)) nodes <- nodes[is_data(state)[nodes]]
   if (!as_flag(includePredictive)) nodes <- nodes[!is_predictive(state)[nodes]]
   if (as_flag(predictiveOnly)) nodes <- nodes[is_predictive(state)[nodes]]
-  only_nodes <- determOnly || stochOnly || dataOnly || predictiveOnly
+  only_nodes <- any(determOnly, stochOnly, dataOnly, predictiveOnly)
   inputs <- if (as_flag(includeRHSonly) && !only_nodes) items[items < 0L]
   sort_items(definition_of(state), c(inputs, nodes))
 }
@@ -28,13 +28,15 @@ get_node_names <- function(.state, determOnly = FALSE, stochOnly = FALSE,
   kept <- rep(TRUE, definition$n_nodes)
   if (as_flag(topOnly)) kept <- kept & is_top(definition)
   if (as_flag(endOnly)) kept <- kept & is_end(definition)
-  if (as_flag(latentOnly)) kept <- kept & !is_top(definition) & !is_end(definition)
-  inputs <- if (includeRHSonly && !(topOnly || endOnly || latentOnly)) {
+  if (as_flag(latentOnly)) {
+    kept <- kept & !is_top(definition) & !is_end(definition)
+  }
+  inputs <- if (as_flag(includeRHSonly) && !any(topOnly, endOnly, latentOnly)) {
     -which(is_input(definition))
   }
   items <- filter_items(
-    .state, c(inputs, which(kept)), determOnly, stochOnly, includeData, dataOnly,
-    includeRHSonly, includePredictive, predictiveOnly
+    .state, c(inputs, which(kept)), determOnly, stochOnly, includeData,
+    dataOnly, includeRHSonly, includePredictive, predictiveOnly
   )
   report_items(definition, items, returnType, returnScalarComponents)
 }
@@ -116,7 +118,7 @@ get_var_names <- function(.state, includeLogProb = FALSE, nodes) {
   definition <- definition_of(.state)
   variables <- definition$variables
   if (missing(nodes)) {
-    declared <- vapply(definition$declarations, function(x) x$refs[[1L]]$name, "")
+    declared <- vapply(definition$declarations, declared_name, "")
     variables <- variables[union(declared, names(variables))]
   } else {
     cells <- user_cells(definition, nodes)
@@ -135,7 +137,8 @@ get_var_info <- function(.state, name, includeLogProb = TRUE) {
     names <- get_var_names(.state, includeLogProb)
     return(same_names(names, function(name) get_var_info(.state, name)))
   }
-  variable <- find_variable(definition, name) %||% refuse_name(name, NULL)
+  variable <- find_variable(definition, as_string(name))
+  if (is.null(variable)) refuse_name(name, NULL)
   rank <- length(variable$extents)
   list(
     varName = name, nDim = rank, mins = rep(1, rank), maxs = variable$extents,
