@@ -103,3 +103,19 @@ double plan_run(const Model *model, const Plan *plan, Task task,
   }
   return total;
 }
+
+double run_unplanned(const Model *model, const int *nodes, int count, Task task,
+                     Machine *machine, double *log_prob) {
+  double total = 0;
+  int instance[BLOCK_LANES];
+  for (int i = 0, n = 0; i < count; i += n) {
+    const Declaration *declaration = declaration_of(model, nodes[i]);
+    n = count_parallel(model, nodes + i,
+                       count - i < BLOCK_LANES ? count - i : BLOCK_LANES, task);
+    for (int k = 0; k < n; k++)
+      instance[k] = nodes[i + k] - declaration->first_node;
+    total += run_part(declaration, (Span){.list = instance, .count = n}, task,
+                      machine, log_prob);
+  }
+  return total;
+}

@@ -31,4 +31,8 @@ Plan plan_make(const Model *model, const int *nodes, int count, Task task,
 double plan_run(const Model *model, const Plan *plan, Task task,
                 Machine *machine, double *log_prob, int *faulty);
 
+// As planning and running, but with no memory to allocate.
+double run_unplanned(const Model *model, const int *nodes, int count, Task task,
+                     Machine *machine, double *log_prob);
+
 #endif

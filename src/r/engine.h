@@ -12,6 +12,7 @@ typedef struct {
   Model model;
   Walk *walk;
   Chain chain;
+  bool is_busy; // running code that can call back into R
 } Engine;
 
 // An empty engine that keeps `borrowed` alive. The result is not protected.

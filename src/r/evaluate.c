@@ -1,9 +1,9 @@
 // Runs a model's programs on state that R owns, and changes in place.
-#include <R_ext/Random.h>
 #include <string.h>
 
 #include "r/engine.h"
 #include "r/entries.h"
+#include "r/session.h"
 #include "vm/cursor.h"
 
 static SEXP describe_fault(const IndexFault *fault,
@@ -33,11 +33,13 @@ SEXP r_run_nodes(SEXP pointer, SEXP values, SEXP log_prob, SEXP nodes,
                 Rf_length(nodes), task, &engine->scratch);
   Machine machine = {.store = REAL(values), .rng = {.from_r = true}};
   int faulty = 0;
-  if (task == TASK_SIMULATE) GetRNGstate();
+  if (task == TASK_SIMULATE) session_open_rng();
+  engine->is_busy = true;
   const double total =
       plan_run(model, &plan, task, &machine, REAL(log_prob), &faulty);
-  if (task == TASK_SIMULATE) PutRNGstate();
+  engine->is_busy = false;
   pool_release(&engine->scratch);
+  session_leave();
   if (machine.fault.ref)
     return describe_fault(&machine.fault, &model->declaration[faulty]);
   return Rf_ScalarReal(total);
@@ -61,21 +63,27 @@ SEXP r_evaluate(SEXP pointer, SEXP values, SEXP spec, SEXP instance) {
   SEXP misfit = R_NilValue;
   Program *program = read_program(spec, &workspace, NULL, &misfit);
   if (!program) return R_NilValue;
-  Machine machine = {.store = REAL(values)};
+  Machine machine = {.store = REAL(values), .rng = {.from_r = true}};
   const int n = program->n_instances;
   if (!Rf_isNull(instance)) {
     const Span alone = {.first = read_positions(engine, instance, n)[0],
                         .count = 1};
     Cursor cursor = cursor_open(program, &machine, alone);
+    engine->is_busy = true;
     cursor_evaluate(&cursor);
+    engine->is_busy = false;
+    session_leave();
     return write_output(&cursor);
   }
   SEXP result = PROTECT(Rf_allocVector(REALSXP, n));
   double *out = REAL(result);
   Cursor cursor = cursor_open(program, &machine, (Span){.count = n});
+  engine->is_busy = true;
   while (cursor_next(&cursor))
     for (int l = 0; l < cursor.block.n; l++)
       out[cursor.offset + l] = value_get(cursor_output(&cursor, 0), 0, l);
+  engine->is_busy = false;
+  session_leave();
   UNPROTECT(1);
   return result;
 }

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "r/links.h"
+
 SEXP field(SEXP list, const char *name) {
   SEXP names = Rf_getAttrib(list, R_NamesSymbol);
   for (int i = 0; i < Rf_length(names); i++)
@@ -65,6 +67,13 @@ static Instruction **read_instruction_list(SEXP positions, Program *program) {
   return list;
 }
 
+static UserFunction *read_function(SEXP spec, Pool *pool) {
+  SEXP ranks = field(spec, "ranks");
+  return routine_for_model(&routine_of(field(spec, "routine"))->routine,
+                           the_session(), INTEGER(ranks), Rf_length(ranks) - 1,
+                           pool);
+}
+
 static void read_instructions(SEXP spec, Program *program) {
   SEXP ops = field(spec, "op");
   SEXP args = field(spec, "args");
@@ -82,7 +91,12 @@ static void read_instructions(SEXP spec, Program *program) {
         .arg = read_instruction_list(VECTOR_ELT(args, i), program),
         .literal = detail[i],
         .ref = has_ref ? &program->ref[(int)detail[i]] : NULL};
-    if (instruction->arity > MAX_OPERANDS || !instruction_resolve(instruction))
+    SEXP function = VECTOR_ELT(field(spec, "functions"), i);
+    if (!Rf_isNull(function))
+      instruction->detail = read_function(function, program->workspace->pool);
+    else if (instruction->arity > MAX_OPERANDS)
+      Rf_error("'%s' has too many operands", name);
+    if (!instruction_resolve(instruction))
       Rf_error("no operation '%s' takes %d operands", name, instruction->arity);
   }
 }

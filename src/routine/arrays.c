@@ -152,8 +152,21 @@ static bool set_diagonal(Callee *self, Runtime *runtime, Slot *io) {
   return true;
 }
 
+// result, a square matrix whose lower triangle counts
+static bool symmetrise(Callee *self, Runtime *runtime, Slot *io) {
+  (void)self;
+  Array *result = io[0].array;
+  const ptrdiff_t n = io[1].array->dim[0];
+  if (io[1].array->dim[1] != n) return fault(runtime, FAULT_SHAPES, 0, 0);
+  if (!array_copy(runtime, result, io[1].array)) return false;
+  for (ptrdiff_t j = 0; j < n; j++)
+    for (ptrdiff_t i = 0; i < j; i++)
+      result->at[i + j * n] = result->at[j + i * n];
+  return true;
+}
+
 const HelperEntry array_helpers[] = {
     {"copy", copy},     {"move", move},     {"overwrite", overwrite},
     {"unbox", unbox},   {"rerank", rerank}, {"fill", fill},
     {"resize", resize}, {"concat", concat}, {"set_diagonal", set_diagonal},
-    {NULL, NULL}};
+    {"symmetrise", symmetrise}, {NULL, NULL}};

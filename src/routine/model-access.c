@@ -8,7 +8,6 @@
 // The entries of the picked names. `room` is used if they are not in a row.
 typedef struct {
   Groups groups;
-  Picking picking;
   Buffer room;
   Pool *pool;
 } Picker;
@@ -34,8 +33,8 @@ static bool pick(Picker *picker, Runtime *runtime, const Slot *slot,
                  Picked *picked) {
   const Groups *groups = &picker->groups;
   *picked = (Picked){groups->entry, groups->start[groups->n_names]};
-  if (picker->picking == PICK_ALL) return true;
-  if (picker->picking == PICK_ONE) {
+  if (groups->picking == PICK_ALL) return true;
+  if (groups->picking == PICK_ONE) {
     if (!check_name(runtime, slot->real, groups->n_names)) return false;
     *picked = group_at(groups, slot->real);
     return true;
@@ -64,7 +63,18 @@ typedef struct {
   Task task;
   Picker picker;
   Plan whole;
+  const double *skipped;
+  Buffer kept;
 } NodesCallee;
+
+static Picked drop_skipped(NodesCallee *callee, Picked nodes) {
+  int *kept = (int *)buffer_reserve(&callee->kept, callee->picker.pool,
+                                    (size_t)nodes.count / 2 + 1);
+  int count = 0;
+  for (int i = 0; i < nodes.count; i++)
+    if (callee->skipped[nodes.entry[i]] == 0) kept[count++] = nodes.entry[i];
+  return (Picked){kept, count};
+}
 
 // A bad random index leaves NaN, by which a sampler rejects its proposal.
 static bool run_nodes(Callee *self, Runtime *runtime, Slot *io) {
@@ -75,7 +85,8 @@ static bool run_nodes(Callee *self, Runtime *runtime, Slot *io) {
   Rng *rng = callee->task == TASK_SIMULATE ? session_rng(runtime) : session->rng;
   Machine machine = {.store = callee->store->values, .rng = *rng};
   double *log_prob = callee->store->log_prob;
-  io[0].real = callee->picker.picking == PICK_ALL
+  if (callee->skipped) nodes = drop_skipped(callee, nodes);
+  io[0].real = callee->whole.part
                    ? plan_run(callee->model, &callee->whole, callee->task,
                               &machine, log_prob, NULL)
                    : run_unplanned(callee->model, nodes.entry, nodes.count,
@@ -85,31 +96,19 @@ static bool run_nodes(Callee *self, Runtime *runtime, Slot *io) {
 }
 
 Callee *nodes_callee_new(const Model *model, const Store *store, Task task,
-                         Groups nodes, Picking picking, Pool *pool) {
+                         Groups nodes, const double *skipped, Pool *pool) {
   NodesCallee *callee = POOL_NEW(pool, NodesCallee, 1);
   *callee = (NodesCallee){{run_nodes}, model, store, task,
-                          .picker = {nodes, picking, .pool = pool}};
-  if (picking == PICK_ALL)
+                          .picker = {nodes, .pool = pool}, .skipped = skipped};
+  if (nodes.picking == PICK_ALL && !skipped)
     callee->whole =
         plan_make(model, nodes.entry, nodes.start[nodes.n_names], task, pool);
   return &callee->callee;
 }
 
-typedef struct {
-  double *values, *log_prob;
-} Row;
-
-static bool find_row(const Store *store, Runtime *runtime, ptrdiff_t number,
-                     Row *row) {
-  if (number < 1 || number > store->n_rows)
-    return fault(runtime, FAULT_INDEX, number, store->n_rows);
-  const ptrdiff_t offset = (number - 1) * store->row_size;
-  *row = (Row){store->values + offset, store->log_prob + offset};
-  return true;
-}
-
-static inline double *cell_at(Row row, int cell) {
-  return cell >= 0 ? row.values + cell : row.log_prob + ~cell;
+static bool check_row(const Store *store, Runtime *runtime, ptrdiff_t row) {
+  return (row >= 1 && row <= store->n_rows) ||
+         fault(runtime, FAULT_INDEX, row, store->n_rows);
 }
 
 typedef struct {
@@ -124,14 +123,13 @@ static bool read_cells(Callee *self, Runtime *runtime, Slot *io) {
   const Array *shape = &callee->shape;
   Array *result = io[0].array;
   Picked cells;
-  Row row;
   if (!pick(&callee->picker, runtime, io + 2, &cells) ||
-      !find_row(callee->store, runtime, io[1].whole, &row) ||
+      !check_row(callee->store, runtime, io[1].whole) ||
       !(shape->rank > 1 ? array_make(runtime, result, shape->rank, shape->dim)
                         : array_make_vector(runtime, result, cells.count)))
     return false;
   for (int i = 0; i < cells.count; i++)
-    result->at[i] = *cell_at(row, cells.entry[i]);
+    result->at[i] = *store_cell(callee->store, io[1].whole, cells.entry[i]);
   return true;
 }
 
@@ -139,24 +137,30 @@ static bool write_cells(Callee *self, Runtime *runtime, Slot *io) {
   CellsCallee *callee = (CellsCallee *)self;
   const Array *value = io[0].array;
   Picked cells;
-  Row row;
   if (!pick(&callee->picker, runtime, io + 2, &cells) ||
-      !find_row(callee->store, runtime, io[1].whole, &row))
+      !check_row(callee->store, runtime, io[1].whole))
     return false;
   if (value->size != cells.count && value->size != 1)
     return fault(runtime, FAULT_LENGTHS, cells.count, value->size);
   for (int i = 0; i < cells.count; i++)
-    *cell_at(row, cells.entry[i]) = value->at[value->size == 1 ? 0 : i];
+    *store_cell(callee->store, io[1].whole, cells.entry[i]) = value->at[value->size == 1 ? 0 : i];
   return true;
 }
 
-Callee *cells_callee_new(const Store *store, bool writes, Groups cells,
-                         Picking picking, Array shape, Pool *pool) {
+static bool view_cells(Callee *self, Runtime *runtime, Slot *io) {
+  const CellsCallee *callee = (CellsCallee *)self;
+  if (!check_row(callee->store, runtime, io[1].whole)) return false;
+  *io[0].array = callee->shape;
+  io[0].array->at =
+      store_cell(callee->store, io[1].whole, callee->picker.groups.entry[0]);
+  return true;
+}
+
+Callee *cells_callee_new(const Store *store, CellsUse use, Groups cells,
+                         Array shape, Pool *pool) {
+  static const Callee uses[] = {{read_cells}, {write_cells}, {view_cells}};
   CellsCallee *callee = POOL_NEW(pool, CellsCallee, 1);
-  *callee = (CellsCallee){{writes ? write_cells : read_cells},
-                          store,
-                          {cells, picking, .pool = pool},
-                          shape};
+  *callee = (CellsCallee){uses[use], store, {cells, .pool = pool}, shape};
   return &callee->callee;
 }
 
@@ -170,17 +174,16 @@ typedef struct {
 static bool copy_cells(Callee *self, Runtime *runtime, Slot *io) {
   CopyCallee *callee = (CopyCallee *)self;
   Picked from, to;
-  Row source, target;
   if (!pick(&callee->from, runtime, io + 2, &from) ||
       !pick(&callee->to, runtime, io + 3, &to) ||
-      !find_row(callee->source, runtime, io[0].whole, &source) ||
-      !find_row(callee->target, runtime, io[1].whole, &target))
+      !check_row(callee->source, runtime, io[0].whole) ||
+      !check_row(callee->target, runtime, io[1].whole))
     return false;
   if (from.count != to.count)
     return fault(runtime, FAULT_LENGTHS, from.count, to.count);
   for (int i = 0, run = 1; i < from.count; i += run) {
-    double *into = cell_at(target, to.entry[i]);
-    const double *value = cell_at(source, from.entry[i]);
+    double *into = store_cell(callee->target, io[1].whole, to.entry[i]);
+    const double *value = store_cell(callee->source, io[0].whole, from.entry[i]);
     if (callee->run) run = callee->run[i];
     if (run == 1)
       *into = *value;
@@ -194,18 +197,18 @@ static bool is_followed(const int *cell) {
   return cell[1] == cell[0] + (cell[0] >= 0 ? 1 : -1);
 }
 
-Callee *copy_callee_new(const Store *source, Groups from, Picking from_picking,
-                        const Store *target, Groups to, Picking to_picking,
+Callee *copy_callee_new(const Store *source, Groups from,
+                        const Store *target, Groups to,
                         Pool *pool) {
   CopyCallee *callee = POOL_NEW(pool, CopyCallee, 1);
   *callee = (CopyCallee){{copy_cells},
                          source,
                          target,
-                         {from, from_picking, .pool = pool},
-                         {to, to_picking, .pool = pool},
+                         {from, .pool = pool},
+                         {to, .pool = pool},
                          NULL};
   const int count = from.start[from.n_names];
-  if (from_picking != PICK_ALL || to_picking != PICK_ALL ||
+  if (from.picking != PICK_ALL || to.picking != PICK_ALL ||
       count != to.start[to.n_names])
     return &callee->callee;
   int *run = callee->run = POOL_NEW(pool, int, count);

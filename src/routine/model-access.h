@@ -12,29 +12,39 @@ typedef struct {
   ptrdiff_t n_rows, row_size;
 } Store;
 
+// `row` counts from 1.
+static inline double *store_cell(const Store *store, ptrdiff_t row, int cell) {
+  const ptrdiff_t offset = (row - 1) * store->row_size;
+  return cell >= 0 ? store->values + offset + cell
+                   : store->log_prob + offset + ~cell;
+}
+
+// How a call picks among the names: all of them, or by a slot of `io`.
+typedef enum { PICK_ALL, PICK_ONE, PICK_SEVERAL } Picking;
+
 // Nodes or cells, in a group for each of the user's names.
 typedef struct {
   const int *entry;
   const int *start; // by name, and one past the last
   int n_names;
+  Picking picking;
 } Groups;
 
-// How a call picks among the names: all of them, or by the next slot of `io`.
-typedef enum { PICK_ALL, PICK_ONE, PICK_SEVERAL } Picking;
-
+// Leaves out the nodes that `skipped`, if given, flags at the time of the call.
 // io: total, pick
 Callee *nodes_callee_new(const Model *model, const Store *store, Task task,
-                         Groups nodes, Picking picking, Pool *pool);
+                         Groups nodes, const double *skipped, Pool *pool);
 
-// io: an array to read into or write from, row, pick. With a `shape` of some
-// rank, what is read has that shape.
-Callee *cells_callee_new(const Store *store, bool writes, Groups cells,
-                         Picking picking, Array shape, Pool *pool);
+// A view needs the cells to be in a row.
+typedef enum { CELLS_READ, CELLS_WRITE, CELLS_VIEW } CellsUse;
+
+// What is read has the `shape`, unless that is a vector's. io: array, row, pick
+Callee *cells_callee_new(const Store *store, CellsUse use, Groups cells,
+                         Array shape, Pool *pool);
 
 // io: row to read, row to write, pick among `from`, pick among `to`
-Callee *copy_callee_new(const Store *source, Groups from, Picking from_picking,
-                        const Store *target, Groups to, Picking to_picking,
-                        Pool *pool);
+Callee *copy_callee_new(const Store *source, Groups from, const Store *target,
+                        Groups to, Pool *pool);
 
 // io: the number of rows
 Callee *rows_callee_new(const Store *store, Pool *pool);

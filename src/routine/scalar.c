@@ -10,6 +10,9 @@
 static double r_power(const double *arg) { return R_pow(arg[0], arg[1]); }
 static double r_round(const double *arg) { return fround(arg[0], arg[1]); }
 
+static double r_log2(const double *arg) { return log2(arg[0]); }
+static double r_log10(const double *arg) { return log10(arg[0]); }
+
 // Rmath may warn, and so jump, outside these ranges.
 static double r_lgamma(const double *arg) {
   return arg[0] > 0 && arg[0] < 1e300 ? lgammafn(arg[0]) : log_gamma(arg[0]);
@@ -48,7 +51,7 @@ static Scalar *find_in_rmath(const char *name) {
     Scalar *function;
   } table[] = {{"pow", r_power},
                {"round_to", r_round},
-               {"lgamma", r_lgamma},
+               {"log2", r_log2}, {"log10", r_log10}, {"lgamma", r_lgamma},
                {"lfactorial", r_lfactorial},
                {"d:dbeta", r_beta},
                {"d:dbin", r_binomial},
@@ -104,6 +107,14 @@ static bool run_distribution(Callee *self, Runtime *runtime, Slot *io) {
   return true;
 }
 
+// Simulations spend most of their time here, so the usual case goes straight.
+static bool run_normal_draw(Callee *self, Runtime *runtime, Slot *io) {
+  const double mean = io[1].real, sd = io[2].real;
+  if (!(sd > 0 && isfinite(mean + sd))) return run_distribution(self, runtime, io);
+  io[0].real = mean + sd * rng_normal(session_rng(runtime));
+  return true;
+}
+
 static bool resolve(ScalarFunction *function, const char *name) {
   const bool by_kernel = strncmp(name, "lanes:", 6) == 0;
   const ElementwiseOp *op = elementwise_find(by_kernel ? name + 6 : name);
@@ -120,7 +131,7 @@ static bool resolve(ScalarFunction *function, const char *name) {
     function->scalar = op->scalar;
     return op->arity == function->arity;
   }
-  function->callee.run = run_distribution;
+  function->callee.run = strcmp(name, "draw:dnorm") == 0 ? run_normal_draw : run_distribution;
   return distribution_call_find(name, function->arity, &function->distribution);
 }
 

@@ -41,7 +41,6 @@ typedef enum {
   FAULT_RECURSION,
   FAULT_NO_RETURN,
   FAULT_RESULT_SIZE,
-  FAULT_RANDOM_INDEX,
   FAULT_UNWINDING // R is jumping past us: an error, or an interrupt
 } Fault;
 
@@ -168,6 +167,9 @@ typedef enum { RANGE_STRICT, RANGE_EMPTY, RANGE_DOWNWARD } RangeRule;
     REQUIRE((rule) == RANGE_EMPTY || (b) == (a)-1, FAULT_BACKWARD_LOOP, a, b)  \
     n = 0;                                                                     \
   }
+// The last element of a:b, as an index.
+#define OP_range_end(d, a, b, c)                                               \
+  OP_count(d, a, b, RANGE_DOWNWARD) d = (ptrdiff_t)(a) + (d) + ((d) > 0 ? -1 : 1);
 #define OP_direction(step, n, b, c)                                            \
   step = (n) < 0 ? -1 : 1;                                                     \
   n *= (step);
@@ -238,6 +240,7 @@ typedef enum { RANGE_STRICT, RANGE_EMPTY, RANGE_DOWNWARD } RangeRule;
   X(if_false, LABEL, REAL, NONE, NONE)                                         \
   X(if_none, LABEL, WHOLE, NONE, NONE)                                         \
   X(count, WHOLE, REAL, REAL, NUMBER)                                          \
+  X(range_end, WHOLE, REAL, REAL, NONE) \
   X(direction, WHOLE, WHOLE, NONE, NONE)                                       \
   X(loop, LABEL, WHOLE, WHOLE, WHOLE)                                          \
   X(no_return, NONE, NONE, NONE, NONE)                                         \

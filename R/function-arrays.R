@@ -1,0 +1,189 @@
+# Calls that make arrays.
+
+# The form that matches a call to `definition` and hands `build` the arguments.
+array_form <- function(definition, build) {
+  force(definition)
+  force(build)
+  function(cx, code) build(cx, match_arguments(cx, definition, code))
+}
+
+reals_of <- function(cx, codes) vapply(compile_all(cx, codes), as_real, 0L, cx = cx)
+
+fill_array <- function(cx, arguments, extents, type = NULL) {
+  type <- type %||% setup_value(cx, arguments$type %||% "double")
+  value <- require_numbers(cx, compile(cx, arguments$value %||% arguments$data %||% 0))
+  if (type == "logical") value <- apply_operation(cx, "ne", list(value, literal(0)))
+  if (type == "integer" && !is_whole_value(value)) value <- apply_operation(cx, "trunc", list(value))
+  source <- if (value$rank > 0L) as_array(cx, value) else as_real(cx, value)
+  code <- c(length(extents), value$rank > 0L, setup_value(cx, arguments$recycle %||% TRUE))
+  helper_result(cx, "fill", length(extents), c(source, extents), code, type)
+}
+
+vector_form <- function(type) {
+  force(type)
+  array_form(nimNumeric, function(cx, arguments) {
+    fill_array(cx, arguments, reals_of(cx, list(arguments$length %||% 0)), type)
+  })
+}
+
+build_matrix <- function(cx, arguments) {
+  extents <- reals_of(cx, list(arguments$nrow %||% NA, arguments$ncol %||% NA))
+  if (!setup_value(cx, arguments$byrow %||% FALSE)) {
+    return(fill_array(cx, arguments, extents))
+  }
+  apply_operation(cx, "t", list(fill_array(cx, arguments, rev(extents))))
+}
+
+# The registers of extents given as several numbers, or as one vector of `rank`.
+extent_registers <- function(cx, codes, rank = NULL) {
+  if (length(codes) == 1L && is_call_to(codes[[1L]], c("c", "nimC"))) {
+    codes <- as.list(codes[[1L]])[-1L]
+  }
+  values <- compile_all(cx, codes)
+  if (length(values) != 1L || values[[1L]]$rank == 0L) {
+    return(vapply(values, as_real, 0L, cx = cx))
+  }
+  rank <- rank %||% values[[1L]]$known_length %||%
+    reject(cx, "size", "Give the extents as `c(...)`, or their number as `nDim`.")
+  vector <- as_array(cx, values[[1L]])
+  vapply(seq_len(rank), function(k) {
+    operate(cx, "get", vector, as_whole_register(cx, literal(k)))$reg
+  }, 0L)
+}
+
+build_array <- function(cx, arguments) {
+  rank <- if (!is.null(arguments$nDim)) setup_value(cx, arguments$nDim)
+  extents <- extent_registers(cx, list(arguments$dim %||% quote(c(1, 1))), rank)
+  if (!length(extents) %in% seq_len(most_rank)) {
+    reject(cx, "limit", "An array has from 1 to ", most_rank, " dimensions.")
+  }
+  fill_array(cx, arguments, extents)
+}
+
+# What `definition$new()` and `declare()` start from.
+empty_of <- function(cx, type) {
+  if (type$type == "list") {
+    return(c(list_type(lapply(type$fields, empty_of, cx = cx)), temporary = TRUE))
+  }
+  if (type$rank == 0L) {
+    return(owned(cx, compile_constant(cx, empty_value(type))))
+  }
+  zero <- as_real(cx, literal(0))
+  helper_result(cx, "fill", type$rank, rep(zero, type$rank + 1L), c(type$rank, 0, 0), type$type)
+}
+
+concatenate <- function(cx, values) {
+  values <- lapply(values, require_numbers, cx = cx)
+  is_array <- vapply(values, function(x) x$rank > 0L, NA)
+  registers <- vapply(values, function(x) if (x$rank > 0L) as_array(cx, x) else as_real(cx, x), 0L)
+  types <- unique(vapply(values, `[[`, "", "type"))
+  type <- if (length(types) == 1L) types else "double"
+  result <- helper_result(cx, "concat", 1L, registers, is_array, type)
+  if (!any(is_array)) result$known_length <- length(values)
+  result
+}
+
+build_repeat <- function(cx, arguments) {
+  x <- compile(cx, arguments$x)
+  registers <- c(
+    as_array(cx, x), as_array(cx, compile(cx, arguments$times %||% 1)),
+    reals_of(cx, list(arguments$each %||% 1, arguments$length.out %||% NA))
+  )
+  helper_result(cx, "repeat", 1L, registers, type = x$type)
+}
+
+build_sequence <- function(cx, arguments) {
+  has <- c("from", "to", "by", "length.out") %in% names(arguments)
+  from <- arguments$from %||% 1
+  by <- arguments$by %||% 1
+  n <- arguments$length.out
+  call <- if (identical(has, c(TRUE, FALSE, FALSE, FALSE))) {
+    list("colon", 1, from)
+  } else if (!has[[4L]]) {
+    c(list(if (has[[3L]]) "seq_by" else "colon", from, arguments$to %||% 1), arguments$by)
+  } else if (!has[[2L]]) {
+    list("seq_length", from, by, n)
+  } else if (!has[[1L]]) {
+    list("seq_length", bquote(.(arguments$to) - (.(n) - 1) * .(by)), by, n)
+  } else if (!has[[3L]]) {
+    list("seq_between", from, arguments$to, n)
+  } else {
+    reject(cx, "code", "`seq()` has too many arguments.")
+  }
+  helper_result(cx, call[[1L]], 1L, reals_of(cx, call[-1L]))
+}
+
+compile_diag <- function(cx, code) {
+  x <- require_numbers(cx, compile(cx, code[[2L]]))
+  if (length(code) == 2L && x$rank > 0L) {
+    return(apply_operation(cx, "diag", list(x)))
+  }
+  size <- if (length(code) == 2L) x else compile(cx, code[[3L]])
+  result <- fill_array(cx, list(), rep(as_real(cx, size), 2L))
+  call_helper(cx, "set_diagonal", c(result$reg, as_array(cx, if (length(code) == 2L) literal(1) else x)))
+  result
+}
+
+compile_set_size <- function(cx, code) {
+  arguments <- match_arguments(cx, setSize, code)
+  place <- resolve_place(cx, arguments$numObj)
+  array <- require_numbers(cx, place$get())
+  extents <- extent_registers(cx, arguments[!names(arguments) %in% c("numObj", "copy", "fillZeros")], array$rank)
+  if (length(extents) != array$rank) {
+    reject(cx, "size", "`setSize()` needs an extent for each dimension of ", describe_type(array), ".")
+  }
+  place$set(helper_result(cx, "resize", array$rank, c(array$reg, extents), array$rank, array$type))
+  void_type
+}
+
+compile_declare <- function(cx, code) {
+  type <- parse_type(code[[3L]], cx$object$members, "`declare()`")
+  size <- match_type(code[[3L]])$size
+  value <- if (is.null(size)) {
+    empty_of(cx, type)
+  } else {
+    fill_array(cx, list(), extent_registers(cx, list(size), type$rank), type$type)
+  }
+  assign_local(cx, as.character(code[[2L]]), value)
+  void_type
+}
+
+compile_length <- function(cx, code) {
+  thing <- named_thing(cx, code[[2L]])
+  if (!is.null(thing)) compile_constant(cx, code) else compile_math(cx, code)
+}
+
+array_forms <- function() {
+  rewritten <- function(template) {
+    function(cx, code) compile(cx, do.call(substitute, list(template, list(x = code[[2L]]))))
+  }
+  of_one <- function(helper, type = NULL) {
+    function(cx, code) {
+      x <- compile(cx, code[[2L]])
+      helper_result(cx, helper, 1L, as_array(cx, x), type = type %||% x$type)
+    }
+  }
+  joined <- function(cx, code) concatenate(cx, compile_all(cx, as.list(code)[-1L]))
+  repeated <- array_form(function(x, times, length.out, each) NULL, build_repeat)
+  sequence <- array_form(function(from, to, by, length.out) NULL, build_sequence)
+  list(
+    nimNumeric = vector_form("double"), nimInteger = vector_form("integer"),
+    nimLogical = vector_form("logical"),
+    nimMatrix = array_form(nimMatrix, build_matrix),
+    nimArray = array_form(nimArray, build_array),
+    c = joined, nimC = joined, rep = repeated, nimRep = repeated,
+    seq = sequence, nimSeq = sequence,
+    ":" = function(cx, code) helper_result(cx, "colon", 1L, reals_of(cx, as.list(code)[-1L])),
+    seq_len = rewritten(quote(seq(1, by = 1, length.out = x))),
+    seq_along = rewritten(quote(seq_len(length(x)))),
+    identityMatrix = rewritten(quote(diag(x))),
+    which = of_one("which", "double"), rev = of_one("reverse"),
+    nimDim = function(cx, code) {
+      x <- require_numbers(cx, compile(cx, code[[2L]]))
+      x <- with_rank(cx, x, x$rank)
+      concatenate(cx, lapply(seq_len(max(x$rank, 1L)), extent_of, cx = cx, value = x))
+    },
+    length = compile_length, diag = compile_diag, setSize = compile_set_size,
+    declare = compile_declare
+  )
+}

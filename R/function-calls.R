@@ -1,0 +1,236 @@
+# Calls to other nimbleFunctions, to methods, and to R.
+
+# A callee is a function from the calling object to the `object` and `method`
+# that it calls. NULL if `name` is none of the user's.
+callee_named <- function(cx, name) {
+  if (name %in% names(cx$object$sources) && is.null(cx$object$is_function)) {
+    return(function(object) list(object = object, method = name))
+  }
+  found <- get0(name, cx$object$members, inherits = FALSE)
+  if (!is.null(function_object(found)) || is.nf(found)) {
+    function(object) {
+      found <- object$members[[name]]
+      list(object = function_object(found) %||% state_of(found), method = "run")
+    }
+  }
+}
+
+find_callee <- function(cx, code) {
+  if (nzchar(head_name(code))) callee_named(cx, head_name(code))
+}
+
+# The object behind a compiled function.
+function_object <- function(f) {
+  if (is.function(f) && !is.null(environment(f))) get0(".object", environment(f), inherits = FALSE)
+}
+
+method_signature <- function(target) {
+  source <- target$object$sources[[target$method]] %||% refuse_member(target$method, "The object")
+  c(signature_of(source, target$object$members), list(defaults = plain_formals(source$formals)))
+}
+
+compile_call <- function(cx, callee, code) {
+  link <- add_link(cx, function(object) {
+    target <- callee(object)
+    list(
+      type = c(method_signature(target), list(
+        is_function = isTRUE(target$object$is_function),
+        writes_arguments = identical(target$object$sources$run$foreign$kind, "c")
+      )),
+      spec = list(kind = "routine", routine = routine_of(target$object, target$method))
+    )
+  })
+  call_with_signature(cx, link, code)
+}
+
+# `chosen` is the register that picks a member of a list of objects.
+call_with_signature <- function(cx, link, code, chosen = NULL) {
+  signature <- link$type
+  arguments <- match_arguments(cx, as.function(c(signature$defaults, list(NULL))), code)
+  arguments <- c(arguments, signature$defaults)[names(signature$parameters)]
+  absent <- vapply(arguments, is_empty_argument, NA)
+  if (any(absent)) {
+    reject(cx, "code", "The argument ", quoted(names(which(absent))[[1L]]), " is missing.")
+  }
+  values <- compile_all(cx, arguments)
+  if (!isTRUE(signature$is_function)) {
+    # A method may change the very member that it is handed.
+    values <- lapply(values, function(x) if (isTRUE(x$borrowed)) owned(cx, x) else x)
+  }
+  if (isTRUE(signature$writes_arguments)) {
+    values <- Map(writable, list(cx), values, arguments)
+  }
+  passed <- unlist(Map(leaf_registers, list(cx), values, signature$parameters))
+  results <- lapply(result_types(signature), new_value, cx = cx)
+  returned <- vapply(unlist(lapply(results, leaves_of), recursive = FALSE), `[[`, 0L, "reg")
+  emit_call(cx, link$number, c(returned, passed, chosen), length(returned))
+  for (name in signature$shared) {
+    if (!isTRUE(values[[name]]$temporary)) resolve_place(cx, arguments[[name]])$set(results[[name]])
+  }
+  results[[1L]]
+}
+
+# C code writes results into its arguments, but must not reach the caller's.
+writable <- function(cx, value, code) {
+  if (value$rank == 0L || isFALSE(value$temporary)) {
+    return(value)
+  }
+  if (!is.name(code)) {
+    return(owned(cx, value))
+  }
+  name <- as.character(code)
+  if (is_local(cx, name)) {
+    return(cx$variables[[name]] <- in_prologue(cx, new_variable(cx, value)))
+  }
+  member_place(cx, NULL, name)$touch()
+  value
+}
+
+# `owner$method(...)` and its other spellings.
+compile_method_call <- function(cx, code) {
+  head <- code[[1L]]
+  if (is_call_to(head, "[[") && !is.character(head[[3L]])) head <- call("$", head, "run")
+  if (!is_call_to(head, c("$", "[[", "nfMethod"))) {
+    reject(cx, "unsupported", quoted(as_text(head)), " cannot be called in compiled code.")
+  }
+  owner <- head[[2L]]
+  method <- as.character(head[[3L]])
+  thing <- named_thing(cx, owner)
+  if (is.nf(thing)) {
+    return(compile_call(cx, function(object) {
+      list(object = state_of(in_setup(object, owner)), method = method)
+    }, code))
+  }
+  if (is_container(thing)) {
+    alias <- c(getSize = "getsize")[method]
+    name <- if (is.na(alias)) method else alias
+    form <- model_forms()[[name]] %||%
+      reject(cx, "unsupported", "The method ", quoted(method), " is only for setup code.")
+    return(form(cx, as.call(c(as.name(name), owner, as.list(code)[-1L]))))
+  }
+  if (inherits(thing, "lithe_list_generator") && method == "new") {
+    return(compile_new_list(cx, owner, code))
+  }
+  if (inherits(thing, "lithe_mcmc") && method == "run") {
+    values <- compile_all(cx, as.list(code)[-1L])
+    return(call_r(cx, function(object) in_setup(object, owner)$run, values, void_type))
+  }
+  compile_listed_call(cx, owner, method, code)
+}
+
+compile_listed_call <- function(cx, owner, method, code) {
+  if (!is_call_to(owner, "[[") || is.null(named_thing(cx, owner[[2L]]))) {
+    reject(cx, "unknown", quoted(as_text(owner)), " is not an object from the setup code.")
+  }
+  chosen <- as_whole_register(cx, compile(cx, owner[[3L]]))
+  link <- add_link(cx, function(object) link_list(in_setup(object, owner[[2L]]), method))
+  call_with_signature(cx, link, code, chosen)
+}
+
+link_list <- function(objects, method) {
+  if (!all(vapply(objects, is.nf, NA))) {
+    abort("type", "Every element of a list of nimbleFunctions must be one.")
+  }
+  base <- attr(objects, "base")
+  targets <- lapply(objects, function(x) list(object = state_of(x), method = method))
+  if (length(targets) == 0L) {
+    targets <- list(list(object = list(sources = base$sources, members = globalenv()), method = method))
+  }
+  signatures <- lapply(targets, method_signature)
+  layouts <- lapply(signatures, function(x) list(leaf_codes(result_types(x))[2L, ], leaf_codes(x$parameters)[2L, ]))
+  if (length(unique(layouts)) > 1L) {
+    abort("type", "The method ", quoted(method), " must have the same types throughout the list.")
+  }
+  list(type = signatures[[1L]], spec = list(
+    kind = "dispatch", n_slots = length(unlist(layouts[[1L]])) + 1L,
+    routines = lapply(objects, function(x) routine_of(state_of(x), method))
+  ))
+}
+
+compile_new_list <- function(cx, owner, code) {
+  fields <- add_link(cx, function(object) {
+    list(type = .subset2(in_setup(object, owner), "fields"), spec = list(kind = "none"))
+  })$type
+  result <- empty_of(cx, list_type(fields))
+  given <- compile_all(cx, as.list(code)[-1L])
+  if (!is_named(given) || !all(names(given) %in% names(fields))) {
+    reject(cx, "unknown", "The list's fields are ", toString(names(fields)), ".")
+  }
+  for (name in names(given)) store(cx, result$fields[[name]], given[[name]])
+  result
+}
+
+# What src/r/links.c needs in order to call `f` on values of the `types`.
+r_call_spec <- function(f, types, result) {
+  force(f)
+  list(
+    kind = "r", parameters = leaf_codes(types), results = leaf_codes(list(result)),
+    run = function(leaves) {
+      value <- do.call(f, from_leaves(leaves, types))
+      as.list(to_leaves(value, result, "The result of the R function"))
+    }
+  )
+}
+
+# Calls the R function that `find(object)` gives.
+call_r <- function(cx, find, values, type) {
+  types <- lapply(values, type_of)
+  passed <- unlist(Map(leaf_registers, list(cx), values, types))
+  link <- add_link(cx, function(object) list(spec = r_call_spec(find(object), types, type)))
+  result <- new_value(cx, type)
+  returned <- vapply(leaves_of(result), `[[`, 0L, "reg")
+  emit_call(cx, link$number, c(returned, passed), length(returned))
+  result
+}
+
+# The form that runs `f` in R. The arguments named in `functions` are callees.
+r_form <- function(f, type, functions = character()) {
+  force(f)
+  force(type)
+  function(cx, code) {
+    arguments <- if (length(functions) > 0L) match_arguments(cx, f, code) else as.list(code)[-1L]
+    is_function <- seq_along(arguments) %in% which(names(arguments) %in% functions)
+    named <- Filter(function(x) !is.null(x) && x != "NULL", arguments[is_function])
+    callees <- lapply(named, function(name) {
+      callee_named(cx, as_text(name)) %||%
+        reject(cx, "unknown", quoted(as_text(name)), " is not a nimbleFunction or a method.")
+    })
+    call_r(cx, function(object) {
+      bound <- lapply(callees, function(callee) {
+        target <- callee(object)
+        routine_of(target$object, target$method)
+        compiled_function(target$object, target$method)
+      })
+      function(...) do.call(f, c(bound, list(...)))
+    }, compile_all(cx, arguments[!is_function]), type)
+  }
+}
+
+r_forms <- function() {
+  fields_of <- function(generator) list_type(.subset2(generator, "fields"))
+  number <- make_type("double")
+  vector <- make_type("double", 1L)
+  control <- r_form(nimOptimDefaultControl, fields_of(optimControlNimbleList))
+  clock <- function(cx) call_r(cx, function(object) wall_seconds, list(), number)
+  list(
+    nimPrint = r_form(nimPrint, void_type), nimCat = r_form(nimCat, void_type),
+    nimStop = r_form(nimStop, void_type),
+    paste = r_form(paste, make_type("character")),
+    paste0 = r_form(paste0, make_type("character")),
+    sort = r_form(sort, vector), order = r_form(order, vector),
+    nimOptim = r_form(nimOptim, fields_of(optimResultNimbleList), c("fn", "gr", "he")),
+    nimIntegrate = r_form(nimIntegrate, vector, "f"),
+    nimOptimDefaultControl = control, optimDefaultControl = control,
+    rankSample = function(cx, code) {
+      arguments <- match_arguments(cx, rankSample, code)
+      values <- compile_all(cx, arguments[c("weights", "size")])
+      resolve_place(cx, arguments$output)$set(call_r(cx, function(object) ranked_sample, values, vector))
+      void_type
+    },
+    run.time = function(cx, code) {
+      start <- clock(cx)
+      compile_statement(cx, code[[2L]])
+      operate(cx, "sub", clock(cx)$reg, start$reg)
+    }
+  )
+}

@@ -1,0 +1,309 @@
+# Arithmetic, summaries, matrix algebra and distributions. Calls go through the
+# tables of model code, whose trees are then compiled an operation at a time.
+
+inline_operations <- c(
+  "add", "sub", "mul", "div", "neg", "square", "sqrt", "exp", "log", "abs",
+  "floor", "lt", "le", "gt", "ge", "eq", "ne", "not", "and", "or", "is_na"
+)
+
+# lithe's R functions for these call the vector kernel, even for one number.
+kernel_operations <- c(
+  "ilogit", "logit", "phi", "probit", "cloglog", "icloglog"
+)
+
+most_fused_steps <- 16L
+
+# Where model code takes a short cut that R does not.
+exact_rules <- function() {
+  power <- function(a, b) if (identical(b, 2)) call("square", a) else call("pow", a, b)
+  rounding <- function(x, digits = 0) {
+    if (identical(digits, 0)) call("round", x) else call("round_to", x, digits)
+  }
+  list(
+    "^" = power, pow = power, cube = function(x) power(x, 3),
+    pow_int = function(a, b) power(a, call("round", b)),
+    round = rounding, nimRound = rounding, log2 = unary("log2"), log10 = unary("log10"),
+    mean = unary("mean"), any = unary("any"), all = unary("all"),
+    any_na = function(x) call("any", call("is_na", x)),
+    anyNA = function(x) call("any", call("is_na", x)),
+    any_nan = function(x) call("any", call("is_nan", x)),
+    is.finite = function(x) call("not", call("is_na", call("sub", x, x))),
+    is.infinite = function(x) bquote(and(not(is_na(.(x))), is_na(sub(.(x), .(x))))),
+    as.integer = function(x) call("trunc", call("flatten", x)),
+    as.double = unary("flatten"),
+    as.logical = function(x) call("ne", x, 0),
+    xor = function(x, y) call("ne", call("not", x), call("not", y)),
+    expAv = function(A, v, ...) call("expAv", A, v) # nolint: object_name_linter.
+  )
+}
+
+math_rule <- function(name) {
+  cached(method_cache, "exact_rules", exact_rules())[[name]] %||%
+    model_functions[[name]] %||% distribution_rule(name)
+}
+
+# A scalar density takes its `log` flag as an operand, as R's does.
+distribution_rule <- function(name) {
+  stem <- substring(name, 2L)
+  entry <- distribution_of_stem(stem)
+  if (is.null(entry) || !startsWith(name, "d") || !is_scalar_distribution(entry)) {
+    return(distribution_function(name))
+  }
+  function(...) {
+    given <- match_dpq(list(...), "d", stem)
+    parameters <- convert_parameters(entry$r_calls[[stem]], given$parameters)
+    family_call("d", entry, c(given$x, given$flags, parameters))
+  }
+}
+
+compile_math <- function(cx, code) {
+  name <- head_name(code)
+  if (startsWith(name, "r") && !is.null(distribution_of_stem(substring(name, 2L)))) {
+    return(compile_draw(cx, code))
+  }
+  rule <- math_rule(name) %||% reject_function(cx, name)
+  values <- compile_all(cx, as.list(code)[-1L])
+  compile_tree(cx, apply_math_rule(cx, rule, values, code), values)
+}
+
+reject_function <- function(cx, name) {
+  is_r <- is.function(get0(name, cx$object$members, "function"))
+  reject(
+    cx, if (is_r) "unsupported" else "unknown", quoted(name),
+    " is not a function that compiled code can use.",
+    if (is_r && make.names(name) == name) " `nimbleRcall()` can call R functions."
+  )
+}
+
+# The rule's tree, whose leaves are numbers or stand for the values by position.
+apply_math_rule <- function(cx, rule, values, code) {
+  leaves <- Map(function(value, k) {
+    require_numbers(cx, value)$literal %||% as.name(k)
+  }, values, seq_along(values))
+  tryCatch(do.call(rule, leaves, quote = TRUE), simpleError = function(error) {
+    reject(
+      cx, "code", "The arguments in ", quoted(as_text(code)), " are not those that ",
+      quoted(head_name(code)), " takes in compiled code."
+    )
+  })
+}
+
+compile_tree <- function(cx, tree, values) {
+  # A value that the tree takes twice cannot be given away.
+  repeated <- as.integer(names(which(table(all.vars(tree, unique = FALSE)) > 1L)))
+  values[repeated] <- lapply(values[repeated], function(value) {
+    value <- with_rank(cx, value, value$rank)
+    value[!names(value) %in% c("temporary", "written_at")]
+  })
+  visit <- function(tree) {
+    if (is.name(tree)) {
+      return(values[[as.integer(as.character(tree))]])
+    }
+    if (!is.call(tree)) {
+      return(literal(tree))
+    }
+    apply_operation(cx, head_name(tree), lapply(unname(as.list(tree)[-1L]), visit))
+  }
+  visit(tree)
+}
+
+is_elementwise <- function(op, arity) {
+  grepl(":", op, fixed = TRUE) || op %in% c("round_to", "log2", "log10") ||
+    !is.null(.Call(C_apply_elementwise, op, rep(list(numeric()), arity)))
+}
+
+apply_operation <- function(cx, op, values) {
+  x <- values[[1L]]
+  switch(op,
+    length = length_of(cx, x),
+    nrow = extent_of(cx, x, 1L),
+    ncol = extent_of(cx, x, 2L),
+    flatten = if (x$rank > 1L) concatenate(cx, values) else replace(x, "type", "double"),
+    sum = ,
+    prod = ,
+    mean = ,
+    min = ,
+    max = ,
+    any = ,
+    all = summarise(cx, op, x),
+    inprod = helper_result(cx, op, 0L, vapply(values, as_array, 0L, cx = cx)),
+    if (is_elementwise(op, length(values))) {
+      apply_elementwise_step(cx, op, values)
+    } else {
+      apply_dense_step(cx, op, values)
+    }
+  )
+}
+
+summarise <- function(cx, op, x) {
+  is_logical <- op %in% c("any", "all")
+  if (x$rank == 0L) {
+    return(if (is_logical) apply_operation(cx, "ne", list(x, literal(0))) else replace(x, "type", "double"))
+  }
+  helper <- switch(op, min = , max = "extreme", any = , all = "quantify", op)
+  code <- switch(op, min = -1L, all = 0L, 1L)
+  helper_result(cx, helper, 0L, as_array(cx, x), code, if (is_logical) "logical" else "double")
+}
+
+apply_elementwise_step <- function(cx, op, values) {
+  types <- vapply(values, `[[`, "", "type")
+  if (any(types == "character") && !op %in% c("eq", "ne")) {
+    reject(cx, "type", "Strings can be compared and printed, but are not numbers.")
+  }
+  is_logical <- op %in% logical_operations || op == "ifelse" && all(types[-1L] == "logical")
+  type <- if (is_logical) "logical" else "double"
+  rank <- max(vapply(values, `[[`, 0L, "rank"))
+  if (rank > 0L) {
+    return(add_step(cx, op, values, type, rank))
+  }
+  if (op %in% c("add", "sub") && all(vapply(values, is_whole_value, NA))) {
+    registers <- vapply(values, as_whole_register, 0L, cx = cx)
+    return(operate(cx, paste0(op, "_whole"), registers, bank = "whole"))
+  }
+  registers <- vapply(values, as_real, 0L, cx = cx)
+  if (op %in% inline_operations) {
+    return(operate(cx, op, registers, type = type))
+  }
+  if (op %in% kernel_operations) op <- paste0("lanes:", op)
+  result <- new_value(cx, make_type(type))
+  link <- fixed_link(cx, kind = "scalar", name = op, arity = length(values))
+  emit_call(cx, link, c(result$reg, registers), 1L)
+  result
+}
+
+# Arithmetic on arrays waits, so that a chain of it can run as one. Distributions
+# recycle by another rule, so each runs alone.
+add_step <- function(cx, op, values, type, rank) {
+  is_alone <- grepl(":", op, fixed = TRUE)
+  steps <- function(value) value$tree$steps %||% 0L
+  if (is_alone || sum(vapply(values, steps, 0L)) >= most_fused_steps) {
+    values <- lapply(values, function(x) with_rank(cx, x, x$rank))
+  }
+  tree <- list(op = op, operands = values, steps = sum(vapply(values, steps, 0L)) + 1L)
+  value <- list(type = type, rank = rank, tree = tree)
+  if (is_alone) run_tree(cx, value) else value
+}
+
+# `count` is the register with the number of draws, if the one step draws.
+run_tree <- function(cx, value, count = NULL) {
+  leaves <- list()
+  steps <- list()
+  # Leaves are positive, and steps negative, until all have been counted.
+  visit <- function(value) {
+    if (is.null(value$tree)) {
+      leaves[[length(leaves) + 1L]] <<- value
+      return(length(leaves))
+    }
+    operands <- vapply(value$tree$operands, visit, 0L)
+    steps[[length(steps) + 1L]] <<- list(op = value$tree$op, operands = operands)
+    -length(steps)
+  }
+  visit(value)
+  is_array <- vapply(leaves, function(x) x$rank > 0L, NA)
+  registers <- vapply(leaves, function(x) if (x$rank > 0L) x$reg else as_real(cx, x), 0L)
+  operands <- lapply(steps, `[[`, "operands")
+  places <- unlist(operands)
+  link <- fixed_link(
+    cx, kind = "map", names = vapply(steps, `[[`, "", "op"), arities = lengths(operands),
+    n_leaves = length(leaves),
+    code = as.integer(c(is_array, ifelse(places > 0L, places, length(leaves) - places) - 1L))
+  )
+  result <- new_array(cx, value$rank, value$type)
+  emit_call(cx, link, c(result$reg, count, registers))
+  result
+}
+
+dense_rank <- function(op, ranks) {
+  matrices <- c(
+    "matmul", "t", "chol", "inverse", "asRow", "asCol", "chol2inv", "expm",
+    "eigen_vectors", "svd_u", "svd_v", "svd_u_thin", "svd_v_thin",
+    "from_cholesky", "wish_draw", "invwish_draw"
+  )
+  vectors <- c(
+    "cumsum", "eigen_values", "svd_d", "expAv", "PDinverse_logdet",
+    "mnorm_draw", "mvt_draw", "dirichlet_draw", "multinomial_draw"
+  )
+  if (op %in% c("solve", "forwardsolve", "backsolve")) {
+    return(max(ranks[[2L]], 1L))
+  }
+  if (op == "diag") 3L - ranks[[1L]] else 2L * (op %in% matrices) + (op %in% vectors)
+}
+
+apply_dense_step <- function(cx, op, values) {
+  ranks <- vapply(values, `[[`, 0L, "rank")
+  if (any(ranks > 2L) && !op %in% c("sd", "var", "cumsum")) {
+    reject(cx, "size", "Matrix algebra cannot take an array of more than two dimensions.")
+  }
+  registers <- vapply(values, function(x) if (x$rank > 0L) as_array(cx, x) else as_real(cx, x), 0L)
+  result <- new_array(cx, dense_rank(op, ranks))
+  work <- cached(cx$memo, "work", new_array(cx, 1L))
+  link <- fixed_link(cx, kind = "dense", name = op, ranks = c(result$rank, ranks))
+  emit_call(cx, link, c(result$reg, work$reg, registers), as.integer(result$rank == 0L))
+  result
+}
+
+compile_draw <- function(cx, code) {
+  name <- head_name(code)
+  stem <- substring(name, 2L)
+  entry <- distribution_of_stem(stem)
+  original <- find_object(name, asNamespace("stats"), "function")
+  values <- compile_all(cx, match_arguments(cx, original, code))
+  n <- values[["n"]] %||% literal(1)
+  is_one <- identical(n$literal, 1)
+  if (!is_scalar_distribution(entry) && (!is_one || stem == "lkj_corr_cholesky")) {
+    rank <- max(entry$ranks[["value"]], 1L)
+    return(call_r(cx, function(object) original, values, make_type("double", rank)))
+  }
+  values <- values[names(values) != "n"]
+  trees <- apply_math_rule(cx, function(...) {
+    parameters <- convert_parameters(entry$r_calls[[stem]], list(...))
+    if (is_scalar_distribution(entry)) {
+      return(unname(parameters))
+    }
+    instantiate(entry$draw, all_parameters(entry, parameters))
+  }, values, code)
+  if (!is_scalar_distribution(entry)) {
+    return(compile_tree(cx, trees, values))
+  }
+  draw_scalars(cx, paste0("draw:", entry$name), lapply(trees, compile_tree, cx = cx, values), n)
+}
+
+draw_scalars <- function(cx, op, parameters, n) {
+  is_one <- identical(n$literal, 1)
+  if (is_one && all(vapply(parameters, `[[`, 0L, "rank") == 0L)) {
+    result <- new_value(cx, make_type("double"))
+    link <- fixed_link(cx, kind = "scalar", name = op, arity = length(parameters))
+    emit_call(cx, link, c(result$reg, vapply(parameters, as_real, 0L, cx = cx)), 1L)
+    return(result)
+  }
+  parameters <- lapply(parameters, function(x) with_rank(cx, x, x$rank))
+  value <- list(type = "double", rank = 1L, tree = list(op = op, operands = parameters))
+  with_rank(cx, run_tree(cx, value, as_real(cx, n)), as.integer(!is_one))
+}
+
+# `wanted` is added to the call when only one field is read.
+compile_decomposition <- function(cx, code) {
+  parts <- decompositions[[head_name(code)]]
+  wanted <- code$wanted %||% names(parts)
+  code$wanted <- NULL
+  is_eigen <- "values" %in% names(parts)
+  arguments <- match_arguments(cx, if (is_eigen) nimEigen else nimSvd, code)
+  vectors <- tolower(setup_value(cx, arguments$vectors %||% "full"))
+  if (vectors == "none" || setup_value(cx, arguments$only.values %||% FALSE)) {
+    wanted <- intersect(wanted, names(parts)[[1L]])
+  }
+  if (vectors == "thin") parts[-1L] <- paste0(parts[-1L], "_thin")
+  x <- with_rank(cx, compile(cx, arguments$x), 2L)
+  if (setup_value(cx, arguments$symmetric %||% FALSE)) {
+    x <- helper_result(cx, "symmetrise", 2L, x$reg)
+  }
+  fields <- Map(function(op, name) {
+    if (name %in% wanted) apply_dense_step(cx, op, list(x)) else empty_of(cx, make_type("double", dense_rank(op, 2L)))
+  }, parts, names(parts))
+  c(list_type(fields), temporary = TRUE)
+}
+
+math_forms <- function() {
+  list(nimEigen = compile_decomposition, nimSvd = compile_decomposition,
+    nimStep = compile_math, nimEquals = compile_math)
+}

@@ -1,0 +1,114 @@
+# Prints routines as C, and compiles and loads that. Only numbers reach the C:
+# names and strings stay in the links.
+
+# Each body that this session has loaded, by its text.
+native_state <- new.env(parent = emptyenv())
+
+c_types <- c(real = "double ", whole = "ptrdiff_t ", array = "Array *")
+
+c_number <- function(x) {
+  text <- sprintf("%a", x)
+  text[is.na(x)] <- ifelse(is.nan(x[is.na(x)]), "__builtin_nan(\"\")", "__builtin_nan(\"1954\")")
+  sub("Inf", "__builtin_inf()", text, fixed = TRUE)
+}
+
+# The operands that are not registers, by operation.
+immediate_operands <- list(
+  extent = 3L, descend = 3L, count = 4L, read_real = 2L, read_array = 2L,
+  write_real = 2L, local_array = 2L, linked_array = 2L, get_member = 2L,
+  set_member = 2L
+)
+
+c_command <- function(command, banks) {
+  operands <- as.integer(command$operands)
+  if (command$op == "label") {
+    return(sprintf("L%d:;", operands))
+  }
+  line <- sprintf("line = %d; ", command$line)
+  if (command$op == "call") {
+    return(paste0(line, c_call(operands[[1L]], operands[[2L]], operands[-(1:2)], banks)))
+  }
+  text <- sprintf("r%d", operands)
+  plain <- c(immediate_operands[[command$op]], if (command$op %in% jumping_operations) 1L)
+  text[plain] <- operands[plain]
+  sprintf("%sOP_%s(%s)", line, command$op, toString(c(text, rep("0", 4L - length(text)))))
+}
+
+c_call <- function(link, n_results, registers, banks) {
+  slots <- sprintf("s[%d].%s", seq_along(registers) - 1L, banks[registers + 1L])
+  is_result <- seq_along(registers) <= n_results & banks[registers + 1L] != "array"
+  paste(
+    sprintf("{ Slot s[%d];", length(registers) + 1L),
+    paste(sprintf("%s = r%d;", slots, registers)[!is_result], collapse = " "),
+    sprintf("CALL(%d, s)", link),
+    paste(sprintf("r%d = %s;", registers, slots)[is_result], collapse = " "), "}"
+  )
+}
+
+c_body <- function(variant) {
+  cached(variant, "text", {
+    banks <- variant$banks
+    initial <- ifelse(banks == "real", c_number(variant$initial), sprintf("%.0f", variant$initial))
+    paste(collapse = "\n", c(
+      "(Runtime *runtime, Slot *io, Array *frame, void *const *link) {",
+      "int line = 0; ptrdiff_t fuel = LOOPS_BETWEEN_POLLS;",
+      sprintf("%sr%d = %s;", c_types[banks], seq_along(banks) - 1L, initial),
+      vapply(variant$commands, c_command, "", banks), "}"
+    ))
+  })
+}
+
+# R's own command for a compiler, split into words; NULL if it is not there.
+find_compiler <- function(variable) {
+  makeconf <- paste0(R.home("etc"), Sys.getenv("R_ARCH"), "/Makeconf")
+  line <- grep(paste0("^", variable, " *="), readLines(makeconf), value = TRUE)
+  # Rtools names its compilers through a prefix that is normally empty.
+  command <- gsub("^[^=]*=|\\$\\([A-Z_]*\\)", "", line[1L])
+  words <- strsplit(trimws(command), " +")[[1L]]
+  if (!anyNA(words) && length(words) > 0L && nzchar(Sys.which(words[[1L]]))) words
+}
+
+# Loads `code` as a library and gives the named symbols' addresses. Raises an
+# error with the compiler's own words if that fails.
+build_library <- function(code, compiler, extension, symbols, arguments = character()) {
+  stem <- tempfile("lithe", tempdir(check = TRUE))
+  files <- paste0(stem, c(extension, .Platform$dynlib.ext))
+  on.exit(unlink(files))
+  writeLines(code, files[[1L]])
+  output <- suppressWarnings(system2(compiler[[1L]], stdout = TRUE, stderr = TRUE, shQuote(c(
+    compiler[-1L], "-O2", "-fPIC", "-shared", "-pipe", "-w", "-ffp-contract=off",
+    "-fno-math-errno", "-I", system.file("include", package = "lithe"),
+    "-o", files[[2L]], files[[1L]], arguments, "-lm"
+  ))))
+  addresses <- if (is.null(attr(output, "status"))) .Call(C_load_library, files[[2L]], symbols)
+  if (!is.list(addresses)) {
+    abort("compiler", paste(c("The C code did not build:", output, addresses), collapse = "\n"))
+  }
+  addresses
+}
+
+# Gives native code to the `waiting` routines. Where there is no working
+# compiler they stay on the evaluator, with the same results.
+make_native <- function(waiting) {
+  loaded <- cached(native_state, "bodies", utils::hashtab())
+  texts <- vapply(waiting, function(x) c_body(x$variant), "")
+  fresh <- Filter(function(text) is.null(loaded[[text]]), unique(texts))
+  compiler <- if (length(fresh) > 0L && is.null(native_state$broken)) find_compiler("CC")
+  if (!is.null(compiler)) {
+    symbols <- sprintf("routine_%d", seq_along(fresh))
+    code <- c(
+      "#include \"lithe/routine.h\"", "#define FAIL return line",
+      "#define GO(label) goto L##label", paste0("int ", symbols, fresh)
+    )
+    addresses <- tryCatch(build_library(code, compiler, ".c", symbols),
+      lithe_error_compiler = function(error) {
+        native_state$broken <- TRUE
+        note("nimbleFunctions will run without native code. ", conditionMessage(error))
+      }
+    )
+    for (k in seq_along(addresses)) loaded[[fresh[[k]]]] <- addresses[[k]]
+  }
+  for (k in seq_along(waiting)) {
+    .Call(C_routine_set_native, waiting[[k]]$routine, loaded[[texts[[k]]]])
+  }
+}

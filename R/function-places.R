@@ -1,0 +1,294 @@
+# Places: whatever code can read and assign to. A place has `get()` and
+# `set(value)`; if it is `direct`, changing the array from `get()` changes it.
+
+is_local <- function(cx, name) !is.null(cx$variables[[name]])
+
+# Whether code reads nothing but what setup left.
+is_setup_code <- function(cx, code) {
+  names <- all.vars(drop_field_names(code))
+  is_set <- function(name) !is_local(cx, name) && exists(name, cx$object$members)
+  all(vapply(names, is_set, NA))
+}
+
+drop_field_names <- function(code) {
+  if (!is.call(code)) {
+    return(code)
+  }
+  if (is_call_to(code, "$")) {
+    return(drop_field_names(code[[2L]]))
+  }
+  as.call(lapply(as.list(code), drop_field_names))
+}
+
+in_setup <- function(object, code) eval(code, object$members)
+
+# The value of code that must not depend on the run, as the link-time object has it.
+setup_value <- function(cx, code) {
+  if (!is_setup_code(cx, code)) {
+    reject(cx, "code", quoted(as_text(code)), " must be known from the setup code.")
+  }
+  in_setup(cx$object, code)
+}
+
+# The model, object or list that code names; NULL for anything else.
+named_thing <- function(cx, code) {
+  if (is_call_to(code, "nfVar")) code <- call("[[", code[[2L]], code[[3L]])
+  if (is_call_to(code, c("$", "[["))) {
+    owner <- named_thing(cx, code[[2L]])
+    is_fixed <- is_call_to(code, "$") || is.character(code[[3L]]) || is.numeric(code[[3L]])
+    if (!is_fixed || is.null(owner) || is_container(owner)) {
+      return(NULL)
+    }
+  } else if (!is.name(code) || !nzchar(code) || is_local(cx, as.character(code))) {
+    return(NULL)
+  }
+  value <- tryCatch(in_setup(cx$object, code), error = function(error) NULL)
+  if (is.list(value) && !is.data.frame(value)) value
+}
+
+# Code such as `length(nodes)` or `kind == "a"`, which R can settle for each object.
+is_about_strings <- function(cx, code) {
+  is_string <- function(part) {
+    is.name(part) && nzchar(part) && !is_local(cx, as.character(part)) &&
+      is.character(get0(as.character(part), cx$object$members))
+  }
+  is_call_to(code, c("%in%", "paste", "paste0", "nchar", "identical")) &&
+    any(vapply(as.list(code), is_string, NA)) && is_setup_code(cx, code)
+}
+
+compile_constant <- function(cx, code) {
+  if ((is.numeric(code) || is.logical(code)) && length(code) == 1L) {
+    return(literal(code))
+  }
+  cell_place(cx, function(object) {
+    value <- in_setup(object, code)
+    if (!is_plain_data(value)) {
+      abort("type", quoted(as_text(code)), " is not something that run code can use.")
+    }
+    type <- type_of_value(value)
+    list(spec = list(kind = "member", cell = new_cell(value, type)), type = type)
+  })$get()
+}
+
+cell_place <- function(cx, make) {
+  link <- add_link(cx, make)
+  type <- link$type
+  written <- function() {
+    if (type$type == "character") reject(cx, "type", "Run code cannot set a string member.")
+    cx$written <- union(cx$written, link$number)
+  }
+  if (type$rank == 0L) {
+    return(list(
+      get = function() operate(cx, "get_member", link$number, type = type$type),
+      set = function(value) {
+        written()
+        emit(cx, "set_member", as_real(cx, value), link$number)
+      }
+    ))
+  }
+  array <- linked_array(cx, link)
+  list(
+    get = function() array, direct = TRUE, touch = written,
+    set = function(value) {
+      written()
+      store(cx, array, value)
+    }
+  )
+}
+
+linked_array <- function(cx, link) {
+  reg <- new_register(cx, "array")
+  in_prologue(cx, emit(cx, "linked_array", reg, link$number))
+  register_value(reg, "array", link$type$type, link$type$rank, borrowed = TRUE)
+}
+
+# A member of the object that `owner` names, or of the function's own if NULL.
+member_place <- function(cx, owner, name) {
+  holder <- function(object) if (is.null(owner)) object else state_of(in_setup(object, owner))
+  value <- get0(name, holder(cx$object)$members, inherits = FALSE)
+  if (inherits(value, "lithe_list")) {
+    path <- if (is.null(owner)) as.name(name) else call("[[", owner, name)
+    return(fields_place(cx, same_names(names(value), function(x) member_place(cx, path, x))))
+  }
+  if (!is_plain_data(value)) {
+    reject(cx, "unknown", quoted(name), " is not a member that holds numbers.")
+  }
+  cached(cx$memo, paste("member", as_text(owner), name), cell_place(cx, function(object) {
+    list(
+      spec = list(kind = "member", cell = member_cell(holder(object), name)),
+      type = member_type(holder(object), name)
+    )
+  }))
+}
+
+fields_place <- function(cx, fields) {
+  get <- function() list_type(lapply(fields, function(field) field$get()))
+  list(fields = fields, get = get, set = function(value) {
+    check_fields(cx, list_type(fields), value)
+    Map(function(field, part) field$set(part), fields, value$fields)
+  })
+}
+
+value_place <- function(cx, value) {
+  if (value$type == "list") {
+    return(fields_place(cx, lapply(value$fields, value_place, cx = cx)))
+  }
+  list(get = function() value, set = function(new) store(cx, value, new), direct = TRUE)
+}
+
+is_member <- function(cx, name) exists(name, cx$object$members, inherits = FALSE)
+
+compile_name <- function(cx, code) {
+  if (is.character(code)) {
+    return(compile_constant(cx, code))
+  }
+  name <- as.character(code)
+  if (!is_local(cx, name) && name %in% c("T", "F", "pi") && !is_member(cx, name)) {
+    return(literal(get(name, baseenv())))
+  }
+  name_place(cx, name, super = FALSE)$get()
+}
+
+name_place <- function(cx, name, super) {
+  if (!super && is_local(cx, name)) {
+    return(value_place(cx, cx$variables[[name]]))
+  }
+  if (!is_member(cx, name)) {
+    reject(cx, "unknown", quoted(name), " is not defined here.")
+  }
+  place <- member_place(cx, NULL, name)
+  if (super || !name %in% cx$assigned || name %in% resized_names(cx) || !is.null(place$fields)) {
+    return(place)
+  }
+  # As in R, `<-` changes a local copy of a member.
+  cx$variables[[name]] <- in_prologue(cx, new_variable(cx, place$get()))
+  name_place(cx, name, FALSE)
+}
+
+# These change a member itself, though they do not use `<<-`.
+resized_names <- function(cx) {
+  cached(cx$memo, "resized", {
+    calls <- Filter(function(x) is_call_to(x, c("setSize", "rankSample")), calls_in(cx$source$body))
+    as.character(unlist(lapply(calls, assigned_names)))
+  })
+}
+
+assign_local <- function(cx, name, value) {
+  variable <- cx$variables[[name]]
+  if (is.null(variable)) {
+    cx$variables[[name]] <- new_variable(cx, value)
+    return(invisible())
+  }
+  store(cx, variable, value)
+  note_type(cx, name, value)
+}
+
+# A variable that has held both flags and numbers cannot serve as an index.
+note_type <- function(cx, name, value) {
+  was_logical <- cx$variables[[name]]$type == "logical"
+  if (xor(was_logical, value$type == "logical")) {
+    cx$variables[[name]]$type <- "double"
+    cx$variables[[name]]$mixed <- TRUE
+  }
+}
+
+resolve_place <- function(cx, code, super = FALSE) {
+  if (is.name(code) || is.character(code)) {
+    return(name_place(cx, as.character(code), super))
+  }
+  if (is_call_to(code, "nfVar")) code <- call("[[", code[[2L]], code[[3L]])
+  stored <- container_place(cx, code)
+  if (!is.null(stored)) {
+    return(stored)
+  }
+  if (is_call_to(code, "$") || is_call_to(code, "[[") && is.character(code[[3L]])) {
+    return(field_place(cx, code[[2L]], as.character(code[[3L]]), super))
+  }
+  if (is_call_to(code, c("[", "[["))) {
+    return(indexed_place(cx, resolve_place(cx, code[[2L]], super), code))
+  }
+  value <- compile(cx, code)
+  place <- value_place(cx, if (is.null(value$tree)) value else run_tree(cx, value))
+  place$set <- place$touch <- function(...) {
+    reject(cx, "code", quoted(as_text(code)), " cannot be assigned to.")
+  }
+  place
+}
+
+field_place <- function(cx, owner, name, super) {
+  thing <- named_thing(cx, owner)
+  if (inherits(thing, "lithe_object")) {
+    return(member_place(cx, owner, name))
+  }
+  if (!is.null(thing)) {
+    return(value_place(cx, compile_constant(cx, call("[[", owner, name))))
+  }
+  if (is_call_to(owner, names(decompositions))) owner$wanted <- name
+  resolve_place(cx, owner, super)$fields[[name]] %||%
+    reject(cx, "unknown", quoted(as_text(owner)), " has no field ", quoted(name), ".")
+}
+
+compile_assignment <- function(cx, code) {
+  target <- code[[2L]]
+  super <- is_call_to(code, "<<-")
+  value <- compile(cx, code[[3L]])
+  if (is_call_to(target, "diag")) {
+    update_array(cx, resolve_place(cx, target[[2L]], super), function(array) {
+      call_helper(cx, "set_diagonal", c(with_rank(cx, array, 2L)$reg, as_array(cx, owned(cx, value))))
+    })
+  } else if (is.call(target) || super) {
+    resolve_place(cx, target, super)$set(value)
+    root <- root_name(target)
+    if (!super && is_local(cx, root) && value$type != "logical") note_type(cx, root, value)
+  } else if (value$type == "list" && !isTRUE(value$temporary)) {
+    alias_list(cx, as.character(target), code[[3L]], value)
+  } else {
+    assign_local(cx, as.character(target), value)
+  }
+  # R gives the value too, but only chains such as `a <- b <- 0` use it.
+  if (is.name(target) && !super) cx$variables[[as.character(target)]] else void_type
+}
+
+# Two names for one list share its fields, which only a lasting alias can do.
+alias_list <- function(cx, name, code, value) {
+  bindings <- Filter(function(x) {
+    is_call_to(x, c("<-", "=")) && is.name(x[[2L]]) &&
+      as.character(x[[2L]]) %in% c(name, root_name(code))
+  }, calls_in(cx$source$body))
+  changes <- Filter(function(x) {
+    is_call_to(x, c("<-", "=", "<<-")) && is.call(x[[2L]]) &&
+      root_name(x[[2L]]) %in% c(name, root_name(code))
+  }, calls_in(cx$source$body))
+  if (length(changes) == 0L) {
+    return(assign_local(cx, name, value))
+  }
+  if (is_local(cx, name) || length(bindings) > 2L || !is_local(cx, root_name(code))) {
+    reject(
+      cx, "unsupported", quoted(name), " and ", quoted(as_text(code)),
+      " would be one list, which is then changed. Use one name for it."
+    )
+  }
+  cx$variables[[name]] <- value
+}
+
+# Lets `change(array)` alter a place's array.
+update_array <- function(cx, place, change) {
+  if (!is.null(place$touch)) place$touch()
+  value <- require_numbers(cx, place$get())
+  if (isTRUE(place$direct) && value$rank > 0L) {
+    return(change(value))
+  }
+  array <- owned(cx, with_rank(cx, value, max(value$rank, 1L)))
+  change(array)
+  place$set(array)
+}
+
+place_forms <- function() {
+  read <- function(cx, code) resolve_place(cx, code)$get()
+  list(
+    "<-" = compile_assignment, "=" = compile_assignment,
+    "<<-" = compile_assignment, "$" = read, "[[" = read, nfVar = read,
+    values = read,
+    "[" = function(cx, code) compile_extent(cx, code) %||% read(cx, code)
+  )
+}
