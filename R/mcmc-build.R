@@ -52,13 +52,18 @@ buildMCMC <- function(conf, print = getNimbleOption("verbose"), ...) {
       isTRUE(getNimbleOption("MCMCusePredictiveDependenciesInCalculations"))
   )
   chain_of(mcmc)
-  unsampled <- unsampled_nodes(mcmc$conf)
-  if (length(unsampled) > 0L && getNimbleOption("MCMCwarnUnsampledStochasticNodes")) {
-    note(
-      "No sampler updates ", list_nodes(definition_of(mcmc$conf$model), unsampled), "."
-    )
+  if (getNimbleOption("MCMCwarnUnsampledStochasticNodes")) {
+    note_unsampled(mcmc$conf)
   }
   new_handle(mcmc, "lithe_mcmc")
+}
+
+note_unsampled <- function(conf) {
+  nodes <- unsampled_nodes(conf)
+  if (length(nodes) > 0L) {
+    definition <- definition_of(conf$model)
+    note("No sampler updates ", list_nodes(definition, nodes), ".")
+  }
 }
 
 # Besides these, a run leaves the samplers' `tuning`, the random `stream`, the
@@ -97,8 +102,17 @@ mcmc_methods <- function() {
     mvSamples2 = recorded_samples(mcmc, 2L),
     model = model_handle(mcmc$conf$model),
     samplerFunctions = new_handle(mcmc, "lithe_samplers"),
-    bind_method(mcmc_methods()[[name]] %||% refuse_member(name, "An MCMC"), mcmc)
+    bind_method(find_method(mcmc_methods(), name, "An MCMC"), mcmc)
   )
+}
+
+# R ends `mcmc$model$x <- 1` by assigning the model, already changed, back.
+#' @export
+`$<-.lithe_mcmc` <- function(x, name, value) {
+  if (name != "model" || !is_same_model(value, state_of(x)$conf)) {
+    abort("argument", "An MCMC's ", quoted(name), " cannot be replaced.")
+  }
+  x
 }
 
 #' @rawNamespace S3method(utils::.DollarNames, lithe_mcmc)

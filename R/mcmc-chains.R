@@ -4,28 +4,29 @@
 #' builds the model and the default MCMC.
 #'
 #' @param mcmc An MCMC, from [buildMCMC()] or [compileNimble()].
-#' @param niter,nburnin Whole numbers: the iterations in each chain, and how many
-#'   of those to discard first.
+#' @param niter,nburnin Whole numbers: the iterations in each chain, and how
+#'   many of those to discard first.
 #' @param thin,thin2 Whole numbers: record every so many iterations. In
 #'   `runMCMC()` they default to the configuration's.
 #' @param nchains A whole number of chains.
 #' @param inits Initial values: a named list, a list of such lists with one for
-#'   each chain, or a function that returns one. Values not given carry over from
-#'   the model, and so from one chain to the next.
+#'   each chain, or a function that returns one. Values not given carry over
+#'   from the model, and so from one chain to the next.
 #' @param setSeed `TRUE` to seed chain `i` with `i`; or a number for each chain.
-#' @param progressBar Logical: show the progress of runs that last over a second.
+#' @param progressBar Logical: show the progress of runs over a second long.
 #' @param samples,summary Logical: return the draws; return [samplesSummary()].
 #' @param samplesAsCodaMCMC Logical: return draws as coda's `mcmc` or
 #'   `mcmc.list`.
 #' @param derivedQuantities,WAIC,perChainWAIC,mean,variance,logProb Derived
-#'   quantities and WAIC are not in this release; any but the default is refused.
+#'   quantities and WAIC are not in this release; any but the default is
+#'   refused.
 #' @param code,constants,data,dimensions,check,userEnv As in [nimbleModel()].
 #' @param model A model to use in place of `code`, `constants` and `data`.
 #' @param monitors Character vector of variables, as in [configureMCMC()].
-#' @return A list of `samples`, `samples2` (if there is a second set of monitors)
-#'   and `summary`, or the only one of them that was asked for. With several
-#'   chains each is a list of `chain1`, `chain2` and so on, and the summary adds
-#'   `all.chains`.
+#' @return A list of `samples`, `samples2` (if there is a second set of
+#'   monitors) and `summary`, or the only one of them that was asked for. With
+#'   several chains each is a list of `chain1`, `chain2` and so on, and the
+#'   summary adds `all.chains`.
 #' @examples
 #' code <- nimbleCode({
 #'   mu ~ dnorm(0, sd = 10)
@@ -48,7 +49,8 @@ runMCMC <- function(mcmc, niter = 10000, nburnin = 0, thin, thin2, nchains = 1,
     abort("argument", "`mcmc` must be an MCMC, from `buildMCMC()`.")
   }
   refuse_unsupported(
-    derivedQuantities = derivedQuantities, WAIC = WAIC, perChainWAIC = perChainWAIC
+    derivedQuantities = derivedQuantities, WAIC = WAIC,
+    perChainWAIC = perChainWAIC
   )
   wanted <- c(
     samples = as_flag(samples), summary = as_flag(summary),
@@ -84,7 +86,7 @@ chain_seeds <- function(setSeed, nchains) {
     return(if (as_flag(setSeed)) seq_len(nchains))
   }
   if (length(setSeed) != nchains || anyNA(setSeed)) {
-    abort("argument", "`setSeed` must be TRUE, FALSE or a number for each chain.")
+    abort("argument", "`setSeed` must be a logical, or a number per chain.")
   }
   setSeed
 }
@@ -106,15 +108,18 @@ chain_inits <- function(inits, nchains) {
   function(chain) inits[[chain]]
 }
 
+as_coda <- function(draws) coda::as.mcmc.list(lapply(draws, coda::mcmc))
+
 # `chains` has a matrix for each chain and set of monitors.
 shape_results <- function(chains, wanted) {
-  by_set <- lapply(seq_along(chains[[1L]]), function(set) lapply(chains, `[[`, set))
+  by_set <- lapply(seq_along(chains[[1L]]), function(set) {
+    lapply(chains, `[[`, set)
+  })
   alone <- function(x) if (length(x) == 1L) x[[1L]] else x
   results <- list()
   if (wanted[["samples"]]) {
     results <- lapply(by_set, function(draws) {
-      if (wanted[["coda"]]) draws <- coda::as.mcmc.list(lapply(draws, coda::mcmc))
-      alone(draws)
+      alone(if (wanted[["coda"]]) as_coda(draws) else draws)
     })
     names(results) <- c("samples", "samples2")[seq_along(results)]
   }
@@ -138,15 +143,19 @@ nimbleMCMC <- function(code, constants = list(), data = list(), inits,
                        progressBar = getNimbleOption("MCMCprogressBar"),
                        samples = TRUE, samplesAsCodaMCMC = FALSE,
                        summary = FALSE, mean = FALSE, variance = FALSE,
-                       logProb = FALSE, WAIC = FALSE, userEnv = parent.frame()) {
-  refuse_unsupported(mean = mean, variance = variance, logProb = logProb, WAIC = WAIC)
+                       logProb = FALSE, WAIC = FALSE,
+                       userEnv = parent.frame()) {
+  refuse_unsupported(
+    mean = mean, variance = variance, logProb = logProb, WAIC = WAIC
+  )
   if (missing(inits)) inits <- NULL
   nchains <- as_count(nchains)
-  if (is.numeric(setSeed) && length(setSeed) == 1L) setSeed <- rep(setSeed, nchains)
+  seeds <- chain_seeds(
+    if (is_number(setSeed)) rep(setSeed, nchains) else setSeed, nchains
+  )
   if (!missing(code) && is.model(code)) model <- code
   if (missing(model)) {
     if (missing(code)) abort("argument", "Give either `code` or `model`.")
-    seeds <- chain_seeds(setSeed, nchains)
     if (!is.null(seeds)) set.seed(seeds[[1L]])
     model <- nimbleModel(
       code, constants, data, chain_inits(inits, nchains)(1L), dimensions,
@@ -159,7 +168,7 @@ nimbleMCMC <- function(code, constants = list(), data = list(), inits,
   runMCMC(
     buildMCMC(model, monitors = monitors, thin = thin, print = FALSE),
     niter = niter, nburnin = nburnin, nchains = nchains, inits = inits,
-    setSeed = setSeed, progressBar = progressBar, samples = samples,
+    setSeed = seeds %||% FALSE, progressBar = progressBar, samples = samples,
     samplesAsCodaMCMC = samplesAsCodaMCMC, summary = summary
   )
 }

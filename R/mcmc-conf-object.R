@@ -7,15 +7,15 @@
 #' @section Samplers:
 #' * `addSampler(target, type = "RW", control = list(), ...)` adds one of the
 #'   [samplers] for all of `target`; with `targetByNode = TRUE`, one for each
-#'   node, or for each element with `multivariateNodesAsScalars = TRUE` too. With
-#'   `default = TRUE` the type is chosen as in [configureMCMC()]. Data get no
-#'   sampler unless `allowData = TRUE`. `name` labels the sampler, and other
+#'   node, or for each element with `multivariateNodesAsScalars = TRUE` too.
+#'   With `default = TRUE` the type is chosen as in [configureMCMC()]. Data get
+#'   no sampler unless `allowData = TRUE`. `name` labels the sampler, and other
 #'   named arguments are control options.
-#' * `removeSamplers(...)` removes those selected, or all. `replaceSamplers(...)`
-#'   is `addSampler()` after removing the target's. Both also work without the
-#'   final s.
-#' * `setSamplers(...)` keeps those selected, in that order. It also takes a list
-#'   as `getSamplers()` returns.
+#' * `removeSamplers(...)` removes those selected, or all.
+#'   `replaceSamplers(...)` is `addSampler()` after removing the target's. Both
+#'   also work without the final s.
+#' * `setSamplers(...)` keeps those selected, in that order. It also takes a
+#'   list as `getSamplers()` returns.
 #' * `setSamplerExecutionOrder(order)` and `getSamplerExecutionOrder()`: the
 #'   numbers of the samplers as they run. A number may repeat or be left out.
 #' * `printSamplers(..., type, byType, executionOrder, displayControlDefaults)`.
@@ -24,6 +24,11 @@
 #'
 #' Unless an order has been stated, [buildMCMC()] may reorder the samplers, to
 #' update independent nodes together.
+#'
+#' The default samplers follow the model: they are chosen again when other
+#' elements become observed, or data that serve as indices change. One that is
+#' conjugate gives way to `RW` or the like if a sampler on a predictive node
+#' below it spoils the conjugacy.
 #'
 #' @section Monitors:
 #' `addMonitors(...)`, `setMonitors(...)`, `getMonitors()` and `setThin(thin)`,
@@ -77,7 +82,7 @@ conf_methods <- function() {
       node_names(definition_of(.state$model), unsampled_nodes(.state))
     },
     setSamplerExecutionOrder = set_execution_order,
-    getSamplerExecutionOrder = function(.state) execution_order(.state),
+    getSamplerExecutionOrder = get_execution_order,
     addMonitors = monitor_method(TRUE, 1L),
     addMonitors2 = monitor_method(TRUE, 2L),
     setMonitors = monitor_method(FALSE, 1L),
@@ -96,7 +101,21 @@ conf_methods <- function() {
   ))
 }
 
+# Members of NIMBLE's objects that concern what lithe does not have.
+absent_members <- "WAIC|DerivedQuantit|^getSamplerDefinition$"
+
+find_method <- function(methods, name, owner) {
+  methods[[name]] %||% refuse_member(name, owner)
+}
+
+is_same_model <- function(value, conf) {
+  is.model(value) && identical(state_of(value), conf$model)
+}
+
 refuse_member <- function(name, owner) {
+  if (grepl(absent_members, name)) {
+    abort("unsupported", quoted(name), " is not in this release of lithe.")
+  }
   abort("unknown", owner, " has no method or field ", quoted(name), ".")
 }
 
@@ -110,12 +129,9 @@ refuse_member <- function(name, owner) {
     thin2 = conf[[name]],
     model = model_handle(conf$model),
     samplerConfs = get_samplers(conf),
-    samplerExecutionOrder = execution_order(conf),
+    samplerExecutionOrder = get_execution_order(conf),
     enableWAIC = FALSE,
-    bind_method(
-      conf_methods()[[name]] %||% refuse_member(name, "An MCMC configuration"),
-      conf
-    )
+    bind_method(find_method(conf_methods(), name, "A configuration"), conf)
   )
 }
 
@@ -131,8 +147,10 @@ refuse_member <- function(name, owner) {
     samplerExecutionOrder = set_execution_order(conf, value),
     enableWAIC = refuse_unsupported(enableWAIC = value),
     # As in `conf$model$x <- 1`, which has already changed the model.
-    model = stopifnot(identical(model_state(value), conf$model)),
-    refuse_member(name, "An MCMC configuration")
+    model = if (!is_same_model(value, conf)) {
+      abort("argument", "A configuration's `model` cannot be replaced.")
+    },
+    refuse_member(name, "A configuration")
   )
   x
 }

@@ -28,13 +28,15 @@ print_samplers <- function(.state, ..., ind, type,
     chosen <- order[order %in% chosen]
   }
   if (!missing(type)) {
-    chosen <- chosen[grepl(paste(type, collapse = "|"), .state$samplers$name[chosen])]
+    pattern <- paste(type, collapse = "|")
+    chosen <- chosen[grepl(pattern, .state$samplers$name[chosen])]
   }
   if (as_flag(byType)) {
     print_by_type(.state, take_rows(.state$samplers, chosen))
   } else if (length(chosen) > 0L) {
     print_rows(
-      .state, chosen, as_flag(displayControlDefaults), as_flag(displayNonScalars)
+      .state, chosen,
+      as_flag(displayControlDefaults), as_flag(displayNonScalars)
     )
   }
   invisible()
@@ -45,8 +47,8 @@ print_rows <- function(conf, chosen, defaults = FALSE, non_scalars = FALSE) {
   kind <- row_groups(rows[c("type", "control")])
   controls <- vapply(which(!duplicated(kind)), function(row) {
     type <- rows$type[[row]]
-    control <- conf$controls[[rows$control[[row]]]]
-    if (defaults) control <- as_named_list(c(control, sampler_types[[type]]$control))
+    unstated <- if (defaults) sampler_types[[type]]$control
+    control <- as_named_list(c(control_of(conf, rows, row), unstated))
     format_control(control, non_scalars)
   }, "")
   targets <- row_targets(definition_of(conf$model), rows)

@@ -31,13 +31,13 @@ add_sampler <- function(.state, target = character(), type = "RW",
                         control = list(), print = NULL, name,
                         targetByNode = FALSE,
                         multivariateNodesAsScalars =
-                            getNimbleOption("MCMCmultivariateNodesAsScalars"),
+                          getNimbleOption("MCMCmultivariateNodesAsScalars"),
                         expandTarget, scalarComponents, silent = FALSE,
                         default = FALSE,
                         useConjugacy = getNimbleOption("MCMCuseConjugacy"),
                         onlyRW = FALSE, onlySlice = FALSE, allowData = FALSE,
                         ...) {
-  follow_data(.state)
+  if (!is_current(.state)) follow_data(.state)
   if (!missing(expandTarget)) targetByNode <- expandTarget
   if (!missing(scalarComponents)) multivariateNodesAsScalars <- scalarComponents
   control <- intern_control(.state, c(list(...), control))
@@ -56,19 +56,28 @@ add_sampler <- function(.state, target = character(), type = "RW",
     )
     if (!missing(name)) rows$name[] <- name
   }
-  added <- count_rows(.state$samplers) + seq_len(count_rows(rows))
-  .state$samplers <- join_rows(.state$samplers, rows)
+  added <- count_with_edits(.state) + seq_len(count_rows(rows))
+  log_edit(.state, rows = rows)
   if (!is.null(.state$execution_order)) {
     .state$execution_order <- c(.state$execution_order, added)
   }
-  if (isTRUE(print %||% default) && length(added) > 0L) print_rows(.state, added)
+  if (isTRUE(print %||% default) && length(added) > 0L) {
+    print_added(.state, count_rows(rows))
+  }
   invisible()
+}
+
+print_added <- function(conf, count) {
+  apply_edits(conf)
+  print_rows(conf, seq.int(to = count_rows(conf$samplers), length.out = count))
 }
 
 chosen_rows <- function(model, target, type, control, by_node, as_scalars,
                         allow_data) {
   definition <- definition_of(model)
-  if (is.numeric(target)) target <- node_names(definition, user_nodes(definition, target))
+  if (is.numeric(target)) {
+    target <- node_names(definition, user_nodes(definition, target))
+  }
   cells <- target_cells(model, target)
   observed <- model$observed[cells]
   if (!allow_data && any(observed)) {
@@ -84,18 +93,33 @@ chosen_rows <- function(model, target, type, control, by_node, as_scalars,
   }
   # These types sample whole nodes, one at a time.
   if (by_node || type %in% c("conjugate", "posterior_predictive")) {
-    nodes <- unique(definition$owner[cells])
-    rows <- sampler_rows(type, first_cells(definition, nodes), control)
     split <- by_node && as_scalars && !type %in% c("conjugate", "RW_dirichlet")
-    rows <- split_into_scalars(definition, rows, split & node_sizes(definition, nodes) > 1L)
+    rows <- rows_by_node(definition, cells, type, control, split)
     return(if (allow_data) rows else drop_observed(model, rows))
   }
-  sampler_rows(type, cells[[1L]], control, cells = list(cells), target = list(target))
+  sampler_rows(
+    type, cells[[1L]], control,
+    cells = list(cells), target = list(target)
+  )
+}
+
+# A row for each node that has any of the `cells`; or with `split`, for each of
+# those cells.
+rows_by_node <- function(definition, cells, type, control, split) {
+  nodes <- unique(definition$owner[cells])
+  rows <- sampler_rows(type, first_cells(definition, nodes), control)
+  if (!split) {
+    return(rows)
+  }
+  is_wide <- node_sizes(definition, nodes) > 1L
+  rows <- split_into_scalars(definition, rows, is_wide)
+  take_rows(rows, rows$cell %in% cells)
 }
 
 drop_observed <- function(model, rows) {
   found <- row_cells(definition_of(model), rows)
-  take_rows(rows, !seq_along(rows$cell) %in% found$row[model$observed[found$cells]])
+  observed <- found$row[model$observed[found$cells]]
+  take_rows(rows, !seq_along(rows$cell) %in% observed)
 }
 
 # The stochastic cells that names cover. A variable may have others, but a name
@@ -138,20 +162,43 @@ select_rows <- function(conf, ..., ind) {
 }
 
 remove_samplers <- function(.state, ..., ind, print = FALSE) {
-  removed <- select_rows(.state, ..., ind = ind)
-  rows <- .state$samplers
-  set_rows(.state, take_rows(rows, !seq_along(rows$cell) %in% removed))
+  chosen <- unlist(if (missing(ind)) list(...) else ind)
+  if (is.character(chosen)) {
+    if (!is_current(.state)) follow_data(.state)
+    remove_by_name(.state, chosen, count_with_edits(.state))
+  } else {
+    removed <- select_rows(.state, ..., ind = ind)
+    rows <- .state$samplers
+    set_rows(.state, take_rows(rows, !seq_along(rows$cell) %in% removed))
+  }
   if (as_flag(print)) print_samplers(.state)
   invisible()
 }
 
-replace_samplers <- function(.state, target, ...) {
-  former <- select_rows(.state, ind = target)
-  add_sampler(.state, target, ...)
-  remove_samplers(.state, ind = former)
+# Removes those of the first `count` samplers that update the named nodes.
+remove_by_name <- function(conf, names, count) {
+  cells <- user_cells(definition_of(conf$model), names, strict = FALSE)
+  log_edit(conf, cells = cells[cells > 0L], among = count)
+  conf$execution_order <- NULL
+}
+
+# Adding comes first, so that a refusal leaves the former samplers in place.
+replace_samplers <- function(.state, target, ..., print = NULL) {
+  if (!is_current(.state)) follow_data(.state)
+  if (is.numeric(target)) {
+    definition <- definition_of(.state$model)
+    target <- node_names(definition, user_nodes(definition, target))
+  }
+  former <- count_with_edits(.state)
+  add_sampler(.state, target, ..., print = FALSE)
+  added <- count_with_edits(.state) - former
+  remove_by_name(.state, target, former)
+  if (isTRUE(print) && added > 0L) print_added(.state, added)
+  invisible()
 }
 
 set_samplers <- function(.state, ..., ind, print = FALSE) {
+  follow_data(.state)
   given <- if (missing(ind)) list(...) else list(ind)
   if (length(given) == 1L && is_sampler_list(given[[1L]])) {
     rows <- lapply(given[[1L]], row_of_description, .state)
@@ -197,8 +244,15 @@ get_samplers <- function(.state, ind) {
   unname(descriptions)
 }
 
+get_execution_order <- function(.state) {
+  follow_data(.state)
+  execution_order(.state)
+}
+
 set_execution_order <- function(.state, order, print = FALSE) {
-  .state$execution_order <- if (!missing(order)) select_rows(.state, ind = order)
+  .state$execution_order <- if (!missing(order)) {
+    select_rows(.state, ind = order)
+  }
   .state$order_is_stated <- !missing(order)
   if (as_flag(print)) print_samplers(.state, executionOrder = TRUE)
   invisible()

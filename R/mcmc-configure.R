@@ -1,8 +1,8 @@
 #' Configure an MCMC
 #'
-#' Assigns a sampler to each unobserved node, as NIMBLE does, and chooses what to
-#' record. See [MCMCconf] for how to change the result, and [samplers] for the
-#' samplers.
+#' Assigns a sampler to each unobserved node, as NIMBLE does, and chooses what
+#' to record. See [MCMCconf] for how to change the result, and [samplers] for
+#' the samplers.
 #'
 #' @param model A model, from [nimbleModel()].
 #' @param nodes Character vector of the nodes to give samplers to. All by
@@ -40,9 +40,9 @@ configureMCMC <- function(
     thin2 = 1, useConjugacy = getNimbleOption("MCMCuseConjugacy"),
     onlyRW = FALSE, onlySlice = FALSE,
     multivariateNodesAsScalars =
-        getNimbleOption("MCMCmultivariateNodesAsScalars"),
+      getNimbleOption("MCMCmultivariateNodesAsScalars"),
     samplePredictiveNodes =
-        getNimbleOption("MCMCassignSamplersToPosteriorPredictiveNodes"),
+      getNimbleOption("MCMCassignSamplersToPosteriorPredictiveNodes"),
     mean = FALSE, variance = FALSE, logProb = FALSE,
     enableWAIC = getNimbleOption("MCMCenableWAIC"), controlWAIC = list(),
     print = getNimbleOption("verbose"), autoBlock = FALSE, oldConf, ...) {
@@ -56,7 +56,7 @@ configureMCMC <- function(
   model <- model_state(model)
   definition <- definition_of(model)
   conf <- new_state(
-    model = model, observed = model$observed,
+    model = model, observed = model$observed, indices = fixed_indices(model),
     controls = list(as_named_list(c(list(...), control), "control")),
     choices = default_choices(
       useConjugacy, onlyRW, onlySlice, multivariateNodesAsScalars,
@@ -71,8 +71,9 @@ configureMCMC <- function(
     user_nodes(definition, nodes)
   }
   conf$samplers <- default_rows(model, nodes, conf$choices)
-  if (missing(monitors) || is.null(monitors)) monitors <- default_monitors(model)
-  conf$monitors <- monitored_variables(model, monitors)
+  conf$monitors <- monitored_variables(
+    model, (if (!missing(monitors)) monitors) %||% default_monitors(model)
+  )
   conf$monitors2 <- monitored_variables(model, monitors2)
   if (as_flag(print)) print_conf(conf)
   invisible(new_handle(conf, "MCMCconf"))
@@ -106,11 +107,11 @@ copy_conf <- function(conf) list2env(as.list(conf), parent = emptyenv())
 
 default_monitors <- function(model) {
   definition <- definition_of(model)
-  chosen <- needs_sampler(model)
+  nodes <- unobserved_nodes(model)
   if (!isTRUE(getNimbleOption("MCMCmonitorAllSampledNodes"))) {
-    chosen <- chosen & is_top(definition)
+    nodes <- nodes[is_top(definition)[nodes]]
   }
-  cells <- first_cells(definition, which(chosen))
+  cells <- first_cells(definition, sort(nodes))
   names(definition$variables)[unique(variable_at(definition, cells))]
 }
 
@@ -122,46 +123,8 @@ monitored_variables <- function(model, names) {
   }
   names <- unique(trimws(sub("\\[.*", "", names)))
   parse_names(definition_of(model), names)
-  names[order(tolower(names), chartr("a-zA-Z", "A-Za-z", names), method = "radix")]
-}
-
-# Brings the samplers into line with what is observed now: the defaults are
-# chosen again, and the user's stay unless their targets have become data.
-follow_data <- function(conf) {
-  model <- conf$model
-  definition <- definition_of(model)
-  declared <- seq_len(definition$n_stochastic_cells)
-  changed <- which(model$observed[declared] != conf$observed[declared])
-  conf$observed <- model$observed
-  if (length(changed) == 0L) {
-    return(FALSE)
-  }
-  rows <- conf$samplers
-  found <- row_cells(definition, rows)
-  gained <- changed[model$observed[changed]]
-  stale <- seq_along(rows$cell) %in% found$row[found$cells %in% gained] |
-    (rows$type == "posterior_predictive" &
-      !is_predictive(model)[definition$owner[rows$cell]])
-  kept <- take_rows(rows, !rows$is_default & !stale)
-  redone <- rows$is_default | stale
-  predicted <- redone & rows$type == "posterior_predictive"
-  nodes <- c(
-    definition$owner[c(found$cells[redone[found$row]], changed[conf$covers_all])],
-    nodes_below(definition, found$cells[predicted[found$row]], "all")
-  )
-  nodes <- setdiff(nodes, c(0L, definition$owner[row_cells(definition, kept)$cells]))
-  fresh <- join_rows(default_rows(model, nodes, conf$choices), kept)
-  if (conf$order_is_stated) {
-    cells <- rows$cell[execution_order(conf)]
-    fresh <- take_rows(fresh, order(match(fresh$cell, cells)))
-  }
-  set_rows(conf, fresh)
-  TRUE
-}
-
-set_rows <- function(conf, rows) {
-  conf$samplers <- rows
-  conf$execution_order <- NULL
+  lower_first <- chartr("a-zA-Z", "A-Za-z", names)
+  names[order(tolower(names), lower_first, method = "radix")]
 }
 
 execution_order <- function(conf) {
@@ -177,6 +140,5 @@ unsampled_nodes <- function(conf) {
   sampled <- c(
     definition$owner[found$cells], nodes_below(definition, predicted, "all")
   )
-  unsampled <- needs_sampler(conf$model) & !flag_nodes(definition, sampled)
-  sort_items(definition, which(unsampled))
+  sort_items(definition, setdiff(unobserved_nodes(conf$model), sampled))
 }

@@ -120,7 +120,8 @@ describe_conjugacy <- function(node, name, definition) {
   for (terms in split(below, definition$declaration_of[below])) {
     live <- replace(!definition$stochastic, terms, TRUE)
     links <- prove_family(definition, entry$prior, node, live)[[4L]]
-    label <- paste0("dep_", utils::tail(link_labels(links, entry$prior$family), 1L))
+    labels <- link_labels(links, entry$prior$family)
+    label <- paste0("dep_", utils::tail(labels, 1L))
     control[[label]] <- c(control[[label]], node_names(definition, terms))
   }
   list(

@@ -11,8 +11,8 @@ run_mcmc <- function(.state, niter, reset = TRUE, resetMV = FALSE, time = FALSE,
   nburnin <- as_count(nburnin, 0L)
   if (nburnin > niter) abort("argument", "`nburnin` cannot exceed `niter`.")
   thins <- c(
-    if (identical(thin, -1)) mcmc$conf$thin else as_count(thin),
-    if (identical(thin2, -1)) mcmc$conf$thin2 else as_count(thin2)
+    as_thin(thin, mcmc$conf$thin, "thin"),
+    as_thin(thin2, mcmc$conf$thin2, "thin2")
   )
   reset <- as_flag(reset) || is.null(mcmc$stream)
   keep_draws <- !reset && !as_flag(resetMV)
@@ -41,6 +41,11 @@ run_mcmc <- function(.state, niter, reset = TRUE, resetMV = FALSE, time = FALSE,
   invisible()
 }
 
+# -1 stands for the configuration's.
+as_thin <- function(thin, configured, name) {
+  if (is_number(thin) && thin == -1) configured else as_count(thin, 1L, name)
+}
+
 starting_state <- function(mcmc, chain, reset, time) {
   tuning <- if (!reset) mcmc$tuning
   stream <- if (reset) .Call(C_stream_new, floor(stats::runif(2L) * 2^32))
@@ -49,10 +54,11 @@ starting_state <- function(mcmc, chain, reset, time) {
   if (!is.null(tuning) && length(tuning) != length(chain$tuning$values)) {
     abort("format", "The saved MCMC is damaged: its tuning does not fit.")
   }
+  if (length(seconds) != n) seconds <- if (time) numeric(n)
   list(
     tuning = private_copy(tuning %||% chain$tuning$values),
     stream = stream %||% private_copy(mcmc$stream),
-    seconds = if (time) if (length(seconds) == n) private_copy(seconds) else numeric(n),
+    seconds = if (time) private_copy(seconds),
     earlier = if (reset) 0 else mcmc$iterations
   )
 }
@@ -86,7 +92,10 @@ progress_bar <- function(total) {
   bar <- NULL
   function(done) {
     if (is.null(bar) && done < total && proc.time()[[3L]] - start > 1) {
-      bar <<- utils::txtProgressBar(0, total, width = 50, style = 3, file = stderr())
+      bar <<- utils::txtProgressBar(
+        0, total,
+        width = 50, style = 3, file = stderr()
+      )
     }
     if (is.null(bar)) {
       return(invisible())
@@ -110,7 +119,8 @@ finish_run <- function(mcmc, chain, run, keep_draws) {
     n <- max(done - run$burnin, 0L) %/% monitors$thin
     draws <- monitors$draws
     if (n < nrow(draws)) draws <- draws[seq_len(n), , drop = FALSE]
-    mcmc$draws[[set]] <- c(if (keep_draws) mcmc$draws[[set]], list(draws))
+    if (!keep_draws) mcmc$draws[[set]] <- list()
+    mcmc$draws[[set]][[length(mcmc$draws[[set]]) + 1L]] <- draws
   }
   failed <- run$progress[[2L]]
   if (failed > 0L) {

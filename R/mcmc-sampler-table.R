@@ -24,10 +24,13 @@ join_rows <- function(...) Map(c, ...)
 
 count_rows <- function(rows) length(rows$cell)
 
+control_of <- function(conf, rows, row) conf$controls[[rows$control[[row]]]]
+
 # The `cells` of each row in turn, and the `row` of each cell.
 row_cells <- function(definition, rows) {
   whole <- lengths(rows$cells) == 0L
-  found <- .Call(C_node_cells, definition$engine, definition$owner[rows$cell[whole]])
+  nodes <- definition$owner[rows$cell[whole]]
+  found <- .Call(C_node_cells, definition$engine, nodes)
   sizes <- replace(lengths(rows$cells), whole, found$sizes)
   from_node <- rep.int(whole, sizes)
   cells <- integer(length(from_node))
@@ -47,7 +50,7 @@ row_targets <- function(definition, rows) {
 # of `configureMCMC()` that bear on that.
 default_rows <- function(model, nodes, choices, control = 1L) {
   definition <- definition_of(model)
-  nodes <- sort_items(definition, nodes[needs_sampler(model)[nodes]])
+  nodes <- sort_items(definition, needing_samplers(model, nodes))
   predictive <- is_predictive(model)[nodes]
   heads <- nodes[predictive & choices$samplePredictiveNodes]
   if (isTRUE(getNimbleOption("MCMCusePosteriorPredictiveSampler"))) {
@@ -59,15 +62,13 @@ default_rows <- function(model, nodes, choices, control = 1L) {
     nodes <- c(nodes[!predictive], heads)
     heads <- integer()
   }
-  name <- type <- by_group(
-    nodes, definition$declaration_of[nodes], character(length(nodes)),
-    function(nodes, d) default_type(model, nodes, choices)
-  )
+  type <- default_types(model, nodes, choices)
   open <- which(!startsWith(type, "!") & choices$useConjugacy)
   name <- type <- sub("!", "", type, fixed = TRUE)
   if (length(open) > 0L) {
     special <- with_fixed_indices(model)
     live <- flag_with_ancestors(special, c(which(is_data(model)), nodes))
+    collect_garbage(definition)
     proofs <- prove_conjugacy(special, nodes[open], live)
     proved <- !is.na(proofs$family)
     type[open[proved]] <- "conjugate"
@@ -75,7 +76,9 @@ default_rows <- function(model, nodes, choices, control = 1L) {
   }
   rows <- join_rows(
     sampler_rows(type, first_cells(definition, nodes), control, name),
-    sampler_rows("posterior_predictive", first_cells(definition, heads), control)
+    sampler_rows(
+      "posterior_predictive", first_cells(definition, heads), control
+    )
   )
   rows$is_default[] <- TRUE
   if (choices$multivariateNodesAsScalars) {
@@ -87,15 +90,30 @@ default_rows <- function(model, nodes, choices, control = 1L) {
   rows
 }
 
-# Flags the stochastic nodes that have an element which is not observed.
-needs_sampler <- function(model) {
+# The stochastic nodes that have an element which is not observed.
+unobserved_nodes <- function(model) {
   definition <- definition_of(model)
-  cells <- seq_len(definition$n_stochastic_cells)
-  unobserved <- definition$owner[cells][!model$observed[cells]]
-  flag_nodes(definition, unobserved) & definition$stochastic
+  cached_by(cache_of(model), "unobserved_nodes", model$observed, {
+    cells <- which(!model$observed[seq_len(definition$n_stochastic_cells)])
+    nodes <- setdiff(definition$owner[cells], 0L)
+    nodes[definition$stochastic[nodes]]
+  })
 }
 
-# For nodes of one declaration. A leading "!" rules out a conjugate sampler.
+needing_samplers <- function(model, nodes) {
+  unobserved <- unobserved_nodes(model)
+  unique(nodes[flag_nodes(definition_of(model), unobserved)[nodes]])
+}
+
+# A leading "!" rules out a conjugate sampler.
+default_types <- function(model, nodes, choices) {
+  by_group(
+    nodes, definition_of(model)$declaration_of[nodes], character(length(nodes)),
+    function(nodes, d) default_type(model, nodes, choices)
+  )
+}
+
+# For nodes of one declaration.
 default_type <- function(model, nodes, choices) {
   declaration <- declaration_at(definition_of(model), nodes[[1L]])
   entry <- entry_of(declaration)

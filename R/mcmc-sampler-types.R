@@ -73,7 +73,8 @@ sampler_types <- list(
   ),
   binary = list(scalar = TRUE, values = "binary"),
   categorical = list(
-    control = list(length = "prob", check = TRUE), scalar = TRUE, values = "dcat"
+    control = list(length = "prob", check = TRUE),
+    scalar = TRUE, values = "dcat"
   ),
   conjugate = list(),
   posterior_predictive = list()
@@ -91,7 +92,7 @@ complete_control <- function(type, given) {
     switch(typeof(default),
       logical = as_flag(value, name),
       integer = as_count(value, 1L, name),
-      double = as_positive(if (is.numeric(value)) c(value) else value, name),
+      double = as_real_option(value, name),
       value
     )
   }, defaults, names(defaults))
@@ -99,6 +100,14 @@ complete_control <- function(type, given) {
     abort("sampler", "The RW sampler cannot be both `log` and `reflective`.")
   }
   c(control, quick_start = is.null(given$scale) && is.null(given$propCov))
+}
+
+# An exponent of 0 asks for adaptation that never dies down.
+as_real_option <- function(value, name) {
+  if (name == "adaptFactorExponent" && is_number(value) && value == 0) {
+    return(0)
+  }
+  as_positive(value, name)
 }
 
 proposal_covariance <- function(given, width) {
@@ -118,29 +127,34 @@ proposal_covariance <- function(given, width) {
   given
 }
 
+# Their elements are tied by a sum or a symmetry.
+constrained_distributions <- c(
+  "ddirch", "dmulti", "dwish", "dinvwish", "dlkj_corr_cholesky"
+)
+
 # Refuses `nodes` that the type cannot sample. They share one declaration.
 check_sampler_fits <- function(model, type, control, nodes) {
   definition <- definition_of(model)
   declaration <- declaration_at(definition, nodes[[1L]])
   values <- sampler_types[[type]]$values %||% "any"
-  if (isFALSE(control$check)) values <- "any"
+  if (type == "categorical" && isFALSE(control[["check"]])) values <- "any"
   fits <- switch(values,
     any = TRUE,
     continuous = !entry_of(declaration)$discrete,
     binary = is_binary(model, declaration, nodes),
     declaration$distribution == values
   )
-  # Independent moves of their elements would always leave the support.
-  constrained <- c("ddirch", "dmulti", "dwish", "dinvwish", "dlkj_corr_cholesky")
-  if (declaration$distribution %in% constrained && startsWith(type, "RW_b")) {
-    fits <- FALSE
-  }
+  is_stuck <- declaration$distribution %in% constrained_distributions &&
+    type %in% c("RW", "RW_block", "slice")
+  if (is_stuck) fits <- FALSE
   if (!all(fits)) {
     node <- nodes[[match(FALSE, fits)]]
     refuse_node(
       definition, node, "sampler", "The ", type, " sampler cannot sample ",
       quoted(node_names(definition, node)), ", which follows ",
-      quoted(declaration$distribution), "."
+      quoted(declaration$distribution),
+      if (is_stuck) ": moving its elements freely never stays in the support",
+      "."
     )
   }
 }

@@ -11,7 +11,9 @@ recorded_samples <- function(mcmc, set) {
     parts <- list(do.call(rbind, c(list(matrix(0, 0L, length(names))), parts)))
     mcmc$draws[[set]] <- parts
   }
-  extents <- same_names(monitors, function(x) find_variable(definition, x)$extents)
+  extents <- same_names(monitors, function(name) {
+    find_variable(definition, name)$extents
+  })
   structure(
     list(draws = parts[[1L]], names = names, extents = extents),
     class = "lithe_samples"
@@ -57,7 +59,8 @@ as.list.lithe_samples <- function(x, varNames, iterationAsLastIndex = FALSE,
   x <- unclass(x)
   columns <- sample_columns(x, variable)
   extents <- x$extents[[variable]]
-  draws <- lapply(if (missing(rows)) seq_len(nrow(x$draws)) else rows, function(row) {
+  chosen <- if (missing(rows)) seq_len(nrow(x$draws)) else rows
+  draws <- lapply(chosen, function(row) {
     structure(x$draws[row, columns], dim = if (length(extents) > 1L) extents)
   })
   if (!missing(rows) && length(rows) == 1L) draws[[1L]] else draws
@@ -109,7 +112,9 @@ getsize <- function(container) {
 #' @export
 samplesSummary <- function(samples, round) {
   samples <- as.matrix(samples)
-  if (!is.numeric(samples)) abort("argument", "`samples` must be a numeric matrix.")
+  if (!is.numeric(samples)) {
+    abort("argument", "`samples` must be a numeric matrix.")
+  }
   summary <- t(vapply(seq_len(ncol(samples)), function(column) {
     x <- samples[, column]
     if (anyNA(x)) {

@@ -1,23 +1,31 @@
 # Rewrites of a model's declarations that hold only while an MCMC runs.
 
-# The definition with every random index that reads only data and inputs made
-# constant, so that `u[group[i]]` costs the same wherever `group` was given.
-# `sampled` are the cells that samplers write.
-with_fixed_indices <- function(state, sampled = integer()) {
+# The `ids` of the variables that random indices read and that hold only data
+# and inputs, and their `values`.
+fixed_indices <- function(state) {
   definition <- definition_of(state)
   indexing <- cached(definition, "indexing_variables", {
-    unique(c(integer(), unlist(lapply(definition$declarations, index_variables))))
+    unique(as.integer(unlist(lapply(definition$declarations, index_variables))))
   })
-  is_fixed <- vapply(definition$variables[indexing], function(variable) {
-    cells <- variable_cells(variable)
+  cells <- lapply(definition$variables[indexing], variable_cells)
+  is_fixed <- vapply(cells, function(cells) {
     all(definition$owner[cells] == 0L | state$observed[cells])
   }, NA)
-  ids <- setdiff(indexing[is_fixed], variable_at(definition, sampled))
+  cells <- unlist(cells[is_fixed], use.names = FALSE)
+  list(ids = indexing[is_fixed], values = state$values[cells])
+}
+
+# The definition with those indices made constant, so that `u[group[i]]` costs
+# the same wherever `group` was given. `sampled` are the cells that samplers
+# write.
+with_fixed_indices <- function(state, sampled = integer()) {
+  definition <- definition_of(state)
+  indices <- fixed_indices(state)
+  ids <- setdiff(indices$ids, variable_at(definition, sampled))
   if (length(ids) == 0L) {
     return(definition)
   }
-  cells <- unlist(lapply(definition$variables[ids], variable_cells))
-  cached_by(cache_of(state), "fixed_indices", list(ids, state$values[cells]), {
+  cached_by(definition, "fixed_indices", list(ids, indices), {
     fixed <- seq_along(definition$variables) %in% ids
     kept <- c("variables", "offsets", "n_cells", "n_stochastic_cells")
     special <- list2env(mget(kept, definition), parent = emptyenv())
@@ -75,16 +83,16 @@ fix_indices <- function(declaration, definition, values, fixed) {
 # Returns the `declarations`, and flags those that were `inlined`.
 inline_declarations <- function(definition, live) {
   declarations <- definition$declarations
-  is_live <- tabulate(definition$declaration_of[live], length(declarations)) > 0L
   inlined <- logical(length(declarations))
+  is_live <- tabulate(definition$declaration_of[live], length(inlined)) > 0L
   readers <- readers_by_variable(declarations, is_live)
   depth <- definition$computed_depth[definition$first_node]
   # From the bottom up, so that a chain of declarations ends in its density.
   for (d in order(-depth)) {
     source <- declarations[[d]]
-    target <- source$refs[[1L]]
-    if (source$stochastic || !is_live[[d]] || length(target$extents) > 0L) next
-    reader <- setdiff(readers[[target$name]], which(inlined))
+    if (!is_live[[d]] || !is_scalar_formula(source)) next
+    reader <- readers[[source$refs[[1L]]$name]]
+    reader <- reader[!inlined[reader]]
     if (length(reader) != 1L || reader == d) next
     merged <- inline_into(declarations[[reader]], source, d, definition)
     if (is.null(merged)) next
@@ -97,13 +105,18 @@ inline_declarations <- function(definition, live) {
   list(declarations = declarations, inlined = inlined, is_live = is_live)
 }
 
+is_scalar_formula <- function(declaration) {
+  !declaration$stochastic && length(declaration$refs[[1L]]$extents) == 0L
+}
+
 variables_read <- function(declaration) {
   unique(as.character(unlist(lapply(declaration$refs[-1L], `[[`, "name"))))
 }
 
 readers_by_variable <- function(declarations, is_live) {
   names <- lapply(declarations[is_live], variables_read)
-  split(rep.int(which(is_live), lengths(names)), as.character(unlist(names)))
+  readers <- rep.int(which(is_live), lengths(names))
+  list2env(split(readers, as.character(unlist(names))), parent = emptyenv())
 }
 
 # The reader with the source's value in place of its loads. NULL unless each
@@ -112,16 +125,14 @@ inline_into <- function(reader, source, d, definition) {
   name <- source$refs[[1L]]$name
   is_cheap <- source$n == 1L &&
     all(lengths(lapply(source$refs, `[[`, "extents")) == 0L)
+  reads <- vapply(reader$refs[-1L], function(ref) identical(ref$name, name), NA)
+  if (!is_cheap && sum(reads) > 1L) {
+    return(NULL)
+  }
   trees <- list()
-  for (k in seq_along(reader$refs)[-1L]) {
-    ref <- reader$refs[[k]]
-    if (!identical(ref$name, name)) next
-    if (length(ref$extents) + length(ref$choices) > 0L) {
-      return(NULL)
-    }
-    instances <- definition$owner[ref$base + 1L] - definition$first_node[[d]] + 1L
-    outside <- min(instances) < 1L || max(instances) > source$n
-    if (outside || (!is_cheap && (length(trees) > 0L || repeats(instances, reader)))) {
+  for (k in which(reads) + 1L) {
+    instances <- instances_read(reader$refs[[k]], d, definition)
+    if (is.null(instances) || (!is_cheap && repeats(instances, reader))) {
       return(NULL)
     }
     shift <- length(reader$refs)
@@ -130,13 +141,26 @@ inline_into <- function(reader, source, d, definition) {
     })
     added <- source$refs[-1L]
     if (!identical(instances, seq_len(source$n))) {
-      added <- lapply(added, function(x) if (!is.null(x)) reorder_ref(x, instances))
+      added <- lapply(added, function(ref) {
+        if (!is.null(ref)) reorder_ref(ref, instances)
+      })
     }
     reader$refs <- c(replace(reader$refs, k, list(NULL)), list(NULL), added)
   }
   map_declaration_loads(reader, function(load) {
     trees[[as.character(load[[2L]])]] %||% load
   })
+}
+
+# NULL unless the reference always reads one known node of declaration `d`.
+instances_read <- function(ref, d, definition) {
+  if (length(ref$extents) + length(ref$choices) > 0L) {
+    return(NULL)
+  }
+  before <- definition$first_node[[d]] - 1L
+  instances <- definition$owner[ref$base + 1L] - before
+  n <- definition$declarations[[d]]$n
+  if (min(instances) >= 1L && max(instances) <= n) instances
 }
 
 repeats <- function(instances, reader) {

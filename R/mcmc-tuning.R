@@ -1,7 +1,7 @@
 # `mcmc$samplerFunctions`: a view of each sampler's tuning.
 
 #' @export
-length.lithe_samplers <- function(x) count_rows(state_of(x)$conf$samplers)
+length.lithe_samplers <- function(x) count_rows(chain_of(state_of(x))$samplers)
 
 #' @export
 `$.lithe_samplers` <- function(x, name) {
@@ -12,9 +12,9 @@ length.lithe_samplers <- function(x) count_rows(state_of(x)$conf$samplers)
 #' @export
 `[[.lithe_samplers` <- function(x, i) {
   mcmc <- state_of(x)
-  row <- select_rows(mcmc$conf, ind = as_count(i))
   chain <- chain_of(mcmc)
-  rows <- take_rows(mcmc$conf$samplers, row)
+  row <- select_rows(mcmc$conf, ind = as_count(i))
+  rows <- take_rows(chain$samplers, row)
   width <- row_cells(definition_of(mcmc$conf$model), rows)$sizes
   start <- chain$tuning$start[[row]]
   tuning <- mcmc$tuning %||% chain$tuning$values
@@ -33,11 +33,13 @@ length.lithe_samplers <- function(x) count_rows(state_of(x)$conf$samplers)
   ))
 }
 
-# Changes a control option of one sampler, and the `places` in the present tuning
-# that follow from it.
+# Changes a control option of one sampler, and the `places` in the present
+# tuning that follow from it.
 retune <- function(mcmc, row, option, value, places) {
+  samplers <- chain_of(mcmc)$samplers
   conf <- copy_conf(mcmc$conf)
-  control <- conf$controls[[conf$samplers$control[[row]]]]
+  conf$samplers <- samplers
+  control <- control_of(conf, samplers, row)
   control[[option]] <- value
   conf$samplers$control[[row]] <- intern_control(conf, control)
   conf$samplers$is_default[[row]] <- FALSE
@@ -50,6 +52,9 @@ retune <- function(mcmc, row, option, value, places) {
 
 #' @export
 print.lithe_samplers <- function(x, ...) {
-  print_samplers(state_of(x)$conf)
+  samplers <- chain_of(state_of(x))$samplers
+  conf <- copy_conf(state_of(x)$conf)
+  conf$samplers <- samplers
+  print_samplers(conf)
   invisible(x)
 }

@@ -137,7 +137,8 @@ static bool meets(Form form, Requirement requirement, double power) {
 }
 
 static Link link_of(Form form, Requirement requirement) {
-  if (form.identity) return LINK_IDENTITY;
+  // As when an inverse gamma node is a variance.
+  if (form.bare) return LINK_IDENTITY;
   if (form.unit_slope) return LINK_ADDITIVE;
   return requirement == NEEDS_POWER || form.power == 1 ? LINK_MULTIPLICATIVE
                                                        : LINK_LINEAR;

@@ -15,7 +15,8 @@ Form form_either(Form a, Form b) {
                 a.unit_slope && b.unit_slope,
                 a.identity && b.identity,
                 a.power == b.power ? a.power : 0,
-                a.switched || b.switched};
+                a.switched || b.switched,
+                a.bare && b.bare};
 }
 
 Form form_both(Form a, Form b, bool scalar_target) {
@@ -28,7 +29,7 @@ Form form_both(Form a, Form b, bool scalar_target) {
 }
 
 Form form_part(Form a, bool scalar_target) {
-  a.identity = a.unit_slope = false;
+  a.identity = a.unit_slope = a.bare = false;
   if (!scalar_target) a.power = 0;
   return a;
 }
@@ -38,10 +39,12 @@ static Form raise(Form a, double exponent, bool scalar_target) {
   const double power = a.power * exponent;
   // A rounded power could pass for an exact one.
   if (!scalar_target || (float)power != power) return UNKNOWN;
+  // Powers hold only for a positive t, so none proves a link affine: the root
+  // of a square is an absolute value.
   return (Form){.depends = true,
-                .affine = power == 1,
                 .power = (float)power,
-                .switched = a.switched};
+                .switched = a.switched,
+                .bare = a.bare};
 }
 
 // `by_number` says that the factor that is free of t is a single number.
@@ -64,6 +67,16 @@ static Form sum(Form a, Form b, bool scalar_target) {
 
 static bool has_number_factor(const Instruction *self, const Form *arg) {
   return self->arg[arg[0].depends]->shape.rank == 0;
+}
+
+static Form div_rule(const Instruction *self, const Form *arg,
+                     bool scalar_target) {
+  const Form reciprocal = raise(arg[1], -1, scalar_target);
+  const Instruction *numerator = self->arg[0];
+  if (numerator->operation->kind == OP_LITERAL && numerator->literal == 1)
+    return reciprocal;
+  return product(arg[0], reciprocal, has_number_factor(self, arg),
+                 scalar_target);
 }
 
 static Form unknown_rule(const Instruction *self, const Form *arg,
@@ -89,8 +102,6 @@ DEFINE_RULE(add_rule, sum(arg[0], arg[1], scalar))
 DEFINE_RULE(sub_rule, sum(arg[0], form_part(arg[1], scalar), scalar))
 DEFINE_RULE(mul_rule,
             product(arg[0], arg[1], has_number_factor(self, arg), scalar))
-DEFINE_RULE(div_rule, product(arg[0], raise(arg[1], -1, scalar),
-                              has_number_factor(self, arg), scalar))
 DEFINE_RULE(muladd_rule, sum(mul_rule(self, arg, scalar), arg[2], scalar))
 DEFINE_RULE(bilinear_rule, product(arg[0], arg[1], false, scalar))
 DEFINE_RULE(square_rule, raise(arg[0], 2, scalar))
@@ -101,7 +112,8 @@ DEFINE_RULE(pow_rule, self->arg[1]->operation->kind == OP_LITERAL
                           : unknown_rule(self, arg, scalar))
 DEFINE_RULE(inverse_rule, ((Form){.depends = arg[0].depends,
                                   .power = -arg[0].power,
-                                  .switched = arg[0].switched}))
+                                  .switched = arg[0].switched,
+                                  .bare = arg[0].bare}))
 
 FormRule *form_rule(const Instruction *instruction) {
   static const struct {

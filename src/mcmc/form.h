@@ -15,9 +15,10 @@ typedef struct {
   float power;
   // A random index may instead select a value that does not depend on t.
   bool switched;
+  bool bare; // the multiplier c is 1
 } Form;
 
-static const Form FORM_OF_TARGET = {true, true, true, true, 1, false};
+static const Form FORM_OF_TARGET = {true, true, true, true, 1, false, true};
 
 // A value that is one of the two, as a random index decides.
 Form form_either(Form a, Form b);

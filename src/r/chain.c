@@ -24,9 +24,22 @@ static Program *find_program(const Chain *chain, int number) {
   return number > 0 ? chain->program[number - 1] : NULL;
 }
 
-static const SamplerClass *read_class(const Chain *chain, SEXP spec) {
+// For each conjugate family, a program for each declaration.
+static Program ***read_terms(const Chain *chain, SEXP families) {
+  Program ***terms = POOL_NEW(chain->pool, Program **, Rf_length(families));
+  for (int f = 0; f < Rf_length(families); f++) {
+    const int *numbers = INTEGER(VECTOR_ELT(families, f));
+    terms[f] = POOL_NEW(chain->pool, Program *, chain->model->n_declarations);
+    for (int d = 0; d < chain->model->n_declarations; d++)
+      terms[f][d] = find_program(chain, numbers[d]);
+  }
+  return terms;
+}
+
+static const SamplerClass *read_class(const Chain *chain, SEXP spec,
+                                      Program ***terms) {
   SEXP samplers = field(spec, "samplers");
-  SEXP terms = field(spec, "terms");
+  const int family = int_field(spec, "family");
   SamplerClass *class = POOL_NEW(chain->pool, SamplerClass, 1);
   *class = (SamplerClass){
       .type = sampler_type_find(CHAR(Rf_asChar(field(spec, "type")))),
@@ -34,15 +47,12 @@ static const SamplerClass *read_class(const Chain *chain, SEXP spec) {
       .width = int_field(spec, "width"),
       .max_lanes = int_field(spec, "max_lanes"),
       .own = find_program(chain, int_field(spec, "own")),
+      .terms = family > 0 ? terms[family - 1] : NULL,
       .n_samplers = Rf_length(samplers),
       .sampler = INTEGER(samplers),
       .cell = INTEGER(field(spec, "cells")),
       .tuning = INTEGER(field(spec, "tuning"))};
   if (!class->type) Rf_error("unknown sampler type");
-  if (!Rf_isNull(terms))
-    class->terms = POOL_NEW(chain->pool, Program *, Rf_length(terms));
-  for (int d = 0; d < Rf_length(terms); d++)
-    class->terms[d] = find_program(chain, INTEGER(terms)[d]);
   return class;
 }
 
@@ -113,11 +123,12 @@ SEXP r_chain_new(SEXP spec) {
   pool_release(&engine->scratch);
 
   SEXP classes = field(spec, "classes");
+  Program ***terms = read_terms(chain, field(spec, "terms"));
   Planner *planner =
       planner_new(chain, source->walk, &engine->scratch, &engine->brief);
   for (int c = 0; c < Rf_length(classes); c++) {
     R_CheckUserInterrupt();
-    planner_add_class(planner, read_class(chain, VECTOR_ELT(classes, c)),
+    planner_add_class(planner, read_class(chain, VECTOR_ELT(classes, c), terms),
                       flag_field(spec, "keep_order"));
   }
   pool_release(&engine->scratch);
