@@ -52,6 +52,7 @@ buildMCMC <- function(conf, print = getNimbleOption("verbose"), ...) {
       isTRUE(getNimbleOption("MCMCusePredictiveDependenciesInCalculations"))
   )
   chain_of(mcmc)
+  collect_garbage(definition_of(mcmc$conf$model))
   if (getNimbleOption("MCMCwarnUnsampledStochasticNodes")) {
     note_unsampled(mcmc$conf)
   }
@@ -106,6 +107,8 @@ mcmc_methods <- function() {
   )
 }
 
+# nolint start: object_name_linter.
+
 # R ends `mcmc$model$x <- 1` by assigning the model, already changed, back.
 #' @export
 `$<-.lithe_mcmc` <- function(x, name, value) {
@@ -120,6 +123,8 @@ mcmc_methods <- function() {
   fields <- c("mvSamples", "mvSamples2", "model", "samplerFunctions")
   grep(pattern, c(names(mcmc_methods()), fields), value = TRUE)
 }
+
+# nolint end
 
 #' @export
 print.lithe_mcmc <- function(x, ...) {

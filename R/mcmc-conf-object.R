@@ -119,6 +119,8 @@ refuse_member <- function(name, owner) {
   abort("unknown", owner, " has no method or field ", quoted(name), ".")
 }
 
+# nolint start: object_name_linter.
+
 #' @export
 `$.MCMCconf` <- function(x, name) {
   conf <- state_of(x)
@@ -159,3 +161,5 @@ refuse_member <- function(name, owner) {
 .DollarNames.MCMCconf <- function(x, pattern = "") {
   grep(pattern, names(conf_methods()), value = TRUE)
 }
+
+# nolint end

@@ -75,9 +75,7 @@ print_added <- function(conf, count) {
 chosen_rows <- function(model, target, type, control, by_node, as_scalars,
                         allow_data) {
   definition <- definition_of(model)
-  if (is.numeric(target)) {
-    target <- node_names(definition, user_nodes(definition, target))
-  }
+  target <- target_names(model, target)
   cells <- target_cells(model, target)
   observed <- model$observed[cells]
   if (!allow_data && any(observed)) {
@@ -103,6 +101,15 @@ chosen_rows <- function(model, target, type, control, by_node, as_scalars,
   )
 }
 
+# A user's names or ids, as evenly spaced names.
+target_names <- function(model, target) {
+  definition <- definition_of(model)
+  if (is.numeric(target)) {
+    return(node_names(definition, user_nodes(definition, target)))
+  }
+  gsub(",", ", ", gsub("\\s", "", unlist(target)), fixed = TRUE)
+}
+
 # A row for each node that has any of the `cells`; or with `split`, for each of
 # those cells.
 rows_by_node <- function(definition, cells, type, control, split) {
@@ -126,7 +133,7 @@ drop_observed <- function(model, rows) {
 # must have some.
 target_cells <- function(model, target) {
   definition <- definition_of(model)
-  found <- remembered_names(definition, as.character(unlist(target)))
+  found <- remembered_names(definition, target)
   owner <- definition$owner[abs(found$cells)]
   stochastic <- found$cells > 0L & owner > 0L
   stochastic[stochastic] <- definition$stochastic[owner[stochastic]]
@@ -185,10 +192,7 @@ remove_by_name <- function(conf, names, count) {
 # Adding comes first, so that a refusal leaves the former samplers in place.
 replace_samplers <- function(.state, target, ..., print = NULL) {
   if (!is_current(.state)) follow_data(.state)
-  if (is.numeric(target)) {
-    definition <- definition_of(.state$model)
-    target <- node_names(definition, user_nodes(definition, target))
-  }
+  target <- target_names(.state$model, target)
   former <- count_with_edits(.state)
   add_sampler(.state, target, ..., print = FALSE)
   added <- count_with_edits(.state) - former

@@ -6,13 +6,14 @@
 # `cells` from `among` the first so many rows, counting those already removed.
 log_edit <- function(conf, rows = sampler_rows(), cells = integer(),
                      among = 0L) {
-  count <- count_with_edits(conf) + count_rows(rows)
+  edit <- list(
+    rows = rows, cells = cells, among = among,
+    count = count_with_edits(conf) + count_rows(rows)
+  )
   # Unbound, the log can grow in place.
   edits <- conf$edits %||% list()
   conf$edits <- NULL
-  edits[[length(edits) + 1L]] <- list(
-    rows = rows, cells = cells, among = among, count = count
-  )
+  edits[[length(edits) + 1L]] <- edit
   conf$edits <- edits
 }
 

@@ -28,6 +28,7 @@ run_mcmc <- function(.state, niter, reset = TRUE, resetMV = FALSE, time = FALSE,
       calculate_all(model)
     }
   }
+  if (reset) collect_garbage(definition_of(model))
   run <- c(
     starting_state(mcmc, chain, reset, time),
     list(

@@ -88,9 +88,9 @@ inline_declarations <- function(definition, live) {
   readers <- readers_by_variable(declarations, is_live)
   depth <- definition$computed_depth[definition$first_node]
   # From the bottom up, so that a chain of declarations ends in its density.
-  for (d in order(-depth)) {
+  candidates <- which(is_live & vapply(declarations, is_scalar_formula, NA))
+  for (d in candidates[order(-depth[candidates])]) {
     source <- declarations[[d]]
-    if (!is_live[[d]] || !is_scalar_formula(source)) next
     reader <- readers[[source$refs[[1L]]$name]]
     reader <- reader[!inlined[reader]]
     if (length(reader) != 1L || reader == d) next
@@ -139,17 +139,21 @@ inline_into <- function(reader, source, d, definition) {
     trees[[as.character(k)]] <- map_loads(source$value, function(load) {
       replace(load, 2L, load[[2L]] + shift)
     })
-    added <- source$refs[-1L]
-    if (!identical(instances, seq_len(source$n))) {
-      added <- lapply(added, function(ref) {
-        if (!is.null(ref)) reorder_ref(ref, instances)
-      })
-    }
+    added <- refs_at(source, instances)
     reader$refs <- c(replace(reader$refs, k, list(NULL)), list(NULL), added)
   }
   map_declaration_loads(reader, function(load) {
     trees[[as.character(load[[2L]])]] %||% load
   })
+}
+
+# What the declaration reads at those of its instances.
+refs_at <- function(declaration, instances) {
+  refs <- declaration$refs[-1L]
+  if (identical(instances, seq_len(declaration$n))) {
+    return(refs)
+  }
+  lapply(refs, function(ref) if (!is.null(ref)) reorder_ref(ref, instances))
 }
 
 # NULL unless the reference always reads one known node of declaration `d`.
