@@ -55,6 +55,7 @@ configureMCMC <- function(
   )
   model <- model_state(model)
   definition <- definition_of(model)
+  collect_garbage(definition)
   conf <- new_state(
     model = model, observed = model$observed, indices = fixed_indices(model),
     controls = list(as_named_list(c(list(...), control), "control")),
