@@ -1,7 +1,10 @@
 # Gives a model the values that an algorithm needs in order to start.
 
-# Draws from vague priors often make some density zero or infinite.
-most_initial_draws <- 50L
+# Draws from vague priors often make some density zero or infinite: one in
+# a hundred from dgamma(0.001, 0.001) is usable. Small models can afford many.
+most_initial_draws <- function(definition) {
+  min(2000, max(50, 2e6 %/% definition$n_nodes))
+}
 
 # Draws the unobserved nodes that have no value, calculates everything, and
 # checks the nodes flagged as `needed`. `changing` flags the variables that the
@@ -13,13 +16,29 @@ initialize_model <- function(state, needed, changing) {
   checked <- which(needed & definition$stochastic)
   is_sound <- function() all(is.finite(stored_log_probs(state, checked)))
   if (length(unset) > 0L) {
+<<<<<<< ours
     computed <- which(!definition$stochastic)
     nodes <- simulation_order(definition, c(unset, computed))
     for (attempt in seq_len(most_initial_draws)) {
       run_nodes(state, nodes, "simulate")
       calculate_all(state)
       if (!any(needed[unset]) || is_sound()) break
+=======
+    nodes <- simulation_order(definition, c(unset, which(!definition$stochastic)))
+    for (attempt in seq_len(most_initial_draws(definition))) {
+      fault <- tryCatch(
+        {
+          run_nodes(state, nodes, "simulate")
+          calculate_all(state)
+          NULL
+        },
+        # A node that serves as an index may be drawn out of range.
+        lithe_error_index = identity
+      )
+      if (is.null(fault) && (!any(needed[unset]) || is_sound())) break
+>>>>>>> theirs
     }
+    if (!is.null(fault)) stop(fault)
   } else {
     calculate_all(state)
   }

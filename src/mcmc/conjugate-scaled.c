@@ -86,6 +86,7 @@ static void add_two_statistics(Chain *chain, const Batch *batch,
   const Value link = cursor_output(cursor, 0);
   Value statistic[] = {cursor_output(cursor, 1), cursor_output(cursor, 2)};
   double scaled[BLOCK_LANES + LANE_PADDING];
+  double spread[BLOCK_LANES + LANE_PADDING];
   double kept[BLOCK_LANES];
   if (batch->class->settings.probe != PROBE_NONE) {
     chain->multiply(
@@ -96,7 +97,7 @@ static void add_two_statistics(Chain *chain, const Batch *batch,
   for (int k = 0; k < 2; k++) {
     if (selected) {
       memset(kept, 0, (size_t)n * sizeof(double));
-      chain->vector->copy_where(n, kept, value_lanes(statistic[k], n, scaled),
+      chain->vector->copy_where(n, kept, value_lanes(statistic[k], n, spread),
                                 selected);
       statistic[k] = (Value){kept, 1, 0};
     }
