@@ -16,33 +16,29 @@ initialize_model <- function(state, needed, changing) {
   checked <- which(needed & definition$stochastic)
   is_sound <- function() all(is.finite(stored_log_probs(state, checked)))
   if (length(unset) > 0L) {
-<<<<<<< ours
-    computed <- which(!definition$stochastic)
-    nodes <- simulation_order(definition, c(unset, computed))
-    for (attempt in seq_len(most_initial_draws)) {
-      run_nodes(state, nodes, "simulate")
-      calculate_all(state)
-      if (!any(needed[unset]) || is_sound()) break
-=======
-    nodes <- simulation_order(definition, c(unset, which(!definition$stochastic)))
-    for (attempt in seq_len(most_initial_draws(definition))) {
-      fault <- tryCatch(
-        {
-          run_nodes(state, nodes, "simulate")
-          calculate_all(state)
-          NULL
-        },
-        # A node that serves as an index may be drawn out of range.
-        lithe_error_index = identity
-      )
-      if (is.null(fault) && (!any(needed[unset]) || is_sound())) break
->>>>>>> theirs
-    }
-    if (!is.null(fault)) stop(fault)
+    draw_until(state, unset, function() !any(needed[unset]) || is_sound())
   } else {
     calculate_all(state)
   }
   if (!is_sound()) report_unsound(state, checked, changing, unset)
+}
+
+draw_until <- function(state, unset, is_good) {
+  definition <- definition_of(state)
+  nodes <- simulation_order(definition, c(unset, which(!definition$stochastic)))
+  for (attempt in seq_len(most_initial_draws(definition))) {
+    fault <- tryCatch(
+      {
+        run_nodes(state, nodes, "simulate")
+        calculate_all(state)
+        NULL
+      },
+      # A node that serves as an index may be drawn out of range.
+      lithe_error_index = identity
+    )
+    if (is.null(fault) && is_good()) break
+  }
+  if (!is.null(fault)) stop(fault)
 }
 
 unset_nodes <- function(state) {

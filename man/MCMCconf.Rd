@@ -13,15 +13,15 @@ or the names of nodes that they sample.
 \itemize{
 \item \code{addSampler(target, type = "RW", control = list(), ...)} adds one of the
 \link{samplers} for all of \code{target}; with \code{targetByNode = TRUE}, one for each
-node, or for each element with \code{multivariateNodesAsScalars = TRUE} too. With
-\code{default = TRUE} the type is chosen as in \code{\link[=configureMCMC]{configureMCMC()}}. Data get no
-sampler unless \code{allowData = TRUE}. \code{name} labels the sampler, and other
+node, or for each element with \code{multivariateNodesAsScalars = TRUE} too.
+With \code{default = TRUE} the type is chosen as in \code{\link[=configureMCMC]{configureMCMC()}}. Data get
+no sampler unless \code{allowData = TRUE}. \code{name} labels the sampler, and other
 named arguments are control options.
-\item \code{removeSamplers(...)} removes those selected, or all. \code{replaceSamplers(...)}
-is \code{addSampler()} after removing the target's. Both also work without the
-final s.
-\item \code{setSamplers(...)} keeps those selected, in that order. It also takes a list
-as \code{getSamplers()} returns.
+\item \code{removeSamplers(...)} removes those selected, or all.
+\code{replaceSamplers(...)} is \code{addSampler()} after removing the target's. Both
+also work without the final s.
+\item \code{setSamplers(...)} keeps those selected, in that order. It also takes a
+list as \code{getSamplers()} returns.
 \item \code{setSamplerExecutionOrder(order)} and \code{getSamplerExecutionOrder()}: the
 numbers of the samplers as they run. A number may repeat or be left out.
 \item \code{printSamplers(..., type, byType, executionOrder, displayControlDefaults)}.
@@ -31,6 +31,11 @@ numbers of the samplers as they run. A number may repeat or be left out.
 
 Unless an order has been stated, \code{\link[=buildMCMC]{buildMCMC()}} may reorder the samplers, to
 update independent nodes together.
+
+The default samplers follow the model: they are chosen again when other
+elements become observed, or data that serve as indices change. One that is
+conjugate gives way to \code{RW} or the like if a sampler on a predictive node
+below it spoils the conjugacy.
 }
 
 \section{Monitors}{

@@ -66,9 +66,9 @@ the default is refused.}
 A configuration, for \code{\link[=buildMCMC]{buildMCMC()}}.
 }
 \description{
-Assigns a sampler to each unobserved node, as NIMBLE does, and chooses what to
-record. See \link{MCMCconf} for how to change the result, and \link{samplers} for the
-samplers.
+Assigns a sampler to each unobserved node, as NIMBLE does, and chooses what
+to record. See \link{MCMCconf} for how to change the result, and \link{samplers} for
+the samplers.
 }
 \examples{
 model <- nimbleModel(nimbleCode({

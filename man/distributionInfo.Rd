@@ -45,7 +45,8 @@ pqDefined(dist)
 }
 \value{
 \code{getDimension()} gives numbers of dimensions and \code{getType()} storage
-types, by name. \code{getParamNames()} gives the names that \code{\link[=getParam]{getParam()}} accepts.
+types, by name. \code{getParamNames()} gives the names that \code{\link[=getParam]{getParam()}}
+accepts.
 \code{getDistributionInfo()} gives a list with the \code{BUGSdistName}, \code{discrete},
 \code{pqAvail}, \code{range}, \code{paramNames} and \code{parameterizations}. The others give
 \code{TRUE} or \code{FALSE}.

@@ -30,6 +30,7 @@ variable shows in every other that holds the same model. It can be saved with
 Variables are read and set by \code{model$x}, \code{model[["x"]]} and
 \code{model[["x[2, 1:3]"]]}. The stored log densities of \code{x} are \code{logProb_x}.
 Constants can be read, but not set. Setting a value recalculates nothing.
+\code{origData} and \code{origInits} are the lists that the model was made with.
 
 Below, \code{nodes} is a character vector of names of nodes or variables, or a
 vector of ids. Methods that return nodes take \code{returnType} (\code{"names"} or
@@ -64,7 +65,7 @@ end. It does not pass the nodes in \code{omit}, and takes the filters above,
 bar those for top, latent and end nodes.
 \item \code{getParents(nodes, omit, self, ...)} does the same upwards, with \code{upstream}
 and \code{immediateOnly}.
-\item \code{getDependenciesList()} and \code{getParentsList()} give every node's neighbours.
+\item \code{getDependenciesList()} and \code{getParentsList()} list all neighbours.
 \item \code{expandNodeNames(nodes)} gives the nodes that names cover, leaving out what
 the model lacks; \code{topologicallySortNodes(nodes)} sorts them.
 \item \code{getConditionallyIndependentSets}: see

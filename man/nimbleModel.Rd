@@ -35,8 +35,8 @@ ignored.}
 \item{dimensions}{Named list of extents, for variables whose size nothing
 else gives.}
 
-\item{returnDef}{Logical: return a definition, whose \code{newModel()} method makes
-models, instead of a model.}
+\item{returnDef}{Logical: return a definition, whose \code{newModel()} method
+makes models, instead of a model.}
 
 \item{where, debug, buildDerivs}{Accepted, with no effect.}
 

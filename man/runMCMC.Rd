@@ -51,8 +51,8 @@ nimbleMCMC(
 \arguments{
 \item{mcmc}{An MCMC, from \code{\link[=buildMCMC]{buildMCMC()}} or \code{\link[=compileNimble]{compileNimble()}}.}
 
-\item{niter, nburnin}{Whole numbers: the iterations in each chain, and how many
-of those to discard first.}
+\item{niter, nburnin}{Whole numbers: the iterations in each chain, and how
+many of those to discard first.}
 
 \item{thin, thin2}{Whole numbers: record every so many iterations. In
 \code{runMCMC()} they default to the configuration's.}
@@ -60,12 +60,12 @@ of those to discard first.}
 \item{nchains}{A whole number of chains.}
 
 \item{inits}{Initial values: a named list, a list of such lists with one for
-each chain, or a function that returns one. Values not given carry over from
-the model, and so from one chain to the next.}
+each chain, or a function that returns one. Values not given carry over
+from the model, and so from one chain to the next.}
 
 \item{setSeed}{\code{TRUE} to seed chain \code{i} with \code{i}; or a number for each chain.}
 
-\item{progressBar}{Logical: show the progress of runs that last over a second.}
+\item{progressBar}{Logical: show the progress of runs over a second long.}
 
 \item{samples, summary}{Logical: return the draws; return \code{\link[=samplesSummary]{samplesSummary()}}.}
 
@@ -73,7 +73,8 @@ the model, and so from one chain to the next.}
 \code{mcmc.list}.}
 
 \item{derivedQuantities, WAIC, perChainWAIC, mean, variance, logProb}{Derived
-quantities and WAIC are not in this release; any but the default is refused.}
+quantities and WAIC are not in this release; any but the default is
+refused.}
 
 \item{code, constants, data, dimensions, check, userEnv}{As in \code{\link[=nimbleModel]{nimbleModel()}}.}
 
@@ -82,10 +83,10 @@ quantities and WAIC are not in this release; any but the default is refused.}
 \item{monitors}{Character vector of variables, as in \code{\link[=configureMCMC]{configureMCMC()}}.}
 }
 \value{
-A list of \code{samples}, \code{samples2} (if there is a second set of monitors)
-and \code{summary}, or the only one of them that was asked for. With several
-chains each is a list of \code{chain1}, \code{chain2} and so on, and the summary adds
-\code{all.chains}.
+A list of \code{samples}, \code{samples2} (if there is a second set of
+monitors) and \code{summary}, or the only one of them that was asked for. With
+several chains each is a list of \code{chain1}, \code{chain2} and so on, and the
+summary adds \code{all.chains}.
 }
 \description{
 \code{runMCMC()} runs one or more chains, one after another. \code{nimbleMCMC()} first

@@ -56,6 +56,11 @@ static void start_slice(Slice *slice, const Settings *settings, Rng *rng,
   slice->left[PHASE_RIGHT] = settings->max_steps - 1 - left_steps;
   slice->left[PHASE_SHRINK] = settings->max_contractions;
   slice->phase = PHASE_LEFT;
+  if (level > -INFINITY) return;
+  // From an impossible start, any possible value within reach will do.
+  slice->edge[0] = start - width * settings->max_steps;
+  slice->edge[1] = start + width * settings->max_steps;
+  slice->phase = PHASE_SHRINK;
 }
 
 // Which way a lane goes next is a coin toss, so these two functions look their

@@ -53,13 +53,6 @@ static const SamplerClass *read_class(const Chain *chain, SEXP spec,
       .cell = INTEGER(field(spec, "cells")),
       .tuning = INTEGER(field(spec, "tuning"))};
   if (!class->type) Rf_error("unknown sampler type");
-<<<<<<< HEAD
-  if (Rf_isNull(terms)) return class;
-  class->terms = POOL_NEW(chain->pool, Program *, Rf_length(terms));
-  for (int d = 0; d < Rf_length(terms); d++)
-    class->terms[d] = find_program(chain, INTEGER(terms)[d]);
-=======
->>>>>>> mcmc
   return class;
 }
 

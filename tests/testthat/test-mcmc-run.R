@@ -196,3 +196,33 @@ test_that("tuning can be read and set", {
   run_draws(mcmc, 1000)
   expect_gt(mcmc$samplerFunctions[[1L]]$scale, 0.25)
 })
+
+test_that("counts that start far below their data find the support", {
+  set.seed(7)
+  model <- nimbleModel(
+    nimbleCode(for (i in 1:20) {
+      n[i] ~ dpois(3)
+      y[i] ~ dbin(0.9, n[i])
+    }),
+    data = list(y = rep(40, 20)), inits = list(n = rep(2, 20))
+  )
+  mcmc <- buildMCMC(model, print = FALSE)
+  expect_warning(mcmc$run(100), class = "lithe_warning_initial")
+  expect_true(all(model$n >= 40 & model$n < 46))
+})
+
+test_that("vague priors without inits start at finite densities", {
+  code <- nimbleCode({
+    tau ~ dgamma(0.001, 0.001)
+    for (i in 1:5) {
+      u[i] ~ dnorm(0, tau)
+      y[i] ~ dpois(exp(u[i]))
+    }
+  })
+  for (seed in 1:4) {
+    set.seed(seed)
+    model <- nimbleModel(code, data = list(y = c(1, 0, 3, 2, 1)))
+    buildMCMC(model, print = FALSE)$run(0)
+    expect_true(is.finite(model$getLogProb()))
+  }
+})
