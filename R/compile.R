@@ -1,15 +1,21 @@
-#' Make independent copies of models and algorithms
+#' Compile nimbleFunctions, and copy models and algorithms
 #'
-#' Models and MCMCs are at full speed as soon as they are built, so nothing is
-#' compiled. As in NIMBLE, the result has state of its own: a model is copied,
-#' and an MCMC works on the latest copy of its model, made now if there is none.
+#' A nimbleFunction is translated to a typed program. Where there is a C
+#' compiler, and `nimbleOptions("native")` is `TRUE`, that becomes native code;
+#' otherwise an evaluator runs it, with the same results.
 #'
-#' @param ... Models and MCMCs, or lists of them.
-#' @param project A model that the objects belong to. Optional, since each
-#'   object knows its own.
-#' @param dirName,projectName,control,resetFunctions,showCompilerOutput
-#'   Accepted, with no effect.
-#' @return The copy; or, given several objects, a named list of copies.
+#' Models and MCMCs are at full speed as soon as they are built. As in NIMBLE,
+#' every result has state of its own: a model is copied, and an algorithm works
+#' on the latest copy of its model, made now if there is none.
+#'
+#' @param ... Models, MCMCs, nimbleFunctions and the objects that generators
+#'   make, or lists of them.
+#' @param project A model or object that was compiled before. What it shares
+#'   with the new objects, such as a [modelValues()], stays shared.
+#' @param resetFunctions Logical: copy such shared objects afresh.
+#' @param dirName,projectName,control,showCompilerOutput Accepted, with no
+#'   effect.
+#' @return The compiled object; or, given several, a named list of them.
 #' @examples
 #' model <- nimbleModel(nimbleCode(x ~ dnorm(0, 1)), inits = list(x = 1))
 #' copy <- compileNimble(model)
@@ -27,29 +33,41 @@ compileNimble <- function(..., project, dirName = NULL, projectName = "",
   names(units)[!named] <- labels[!named]
   units <- flatten_units(units)
   if (length(units) == 0L) {
-    abort("argument", "`compileNimble()` needs a model or an MCMC.")
+    abort("argument", "`compileNimble()` has nothing to compile.")
   }
   is_model <- vapply(units, is.model, NA)
   units[is_model] <- lapply(units[is_model], function(model) {
     model_handle(compile_model(state_of(model)))
   })
-  chosen <- if (!missing(project) && is.Cmodel(project)) state_of(project)
-  units[!is_model] <- lapply(units[!is_model], compile_mcmc, chosen)
+  if (missing(project)) project <- if (any(is_model)) units[is_model][[1L]]
+  job <- new_job(project, as_flag(resetFunctions))
+  job$fresh <- lapply(Filter(is.list, units[!is_model]), state_of)
+  units[!is_model] <- linking(lapply(units[!is_model], function(unit) {
+    link_methods(compile_value(unit, job))
+  }))
   if (length(units) == 1L) units[[1L]] else units
 }
 
 flatten_units <- function(units) {
   parts <- Map(function(unit, name) {
-    if (inherits(unit, c("modelBaseClass", "lithe_mcmc"))) {
+    is_unit <- inherits(unit, c("modelBaseClass", "lithe_mcmc")) || is.nf(unit)
+    if (is_unit || is_nimble_function(unit)) {
       return(stats::setNames(list(unit), name))
     }
     if (!is.list(unit) || is.object(unit)) {
-      abort("argument", quoted(name), " is neither a model nor an MCMC.")
+      abort(
+        "argument", quoted(name), " is not a model, an MCMC or a nimbleFunction.",
+        if (!is.null(generator_of(unit))) " It is a generator: call it first."
+      )
     }
     names(unit) <- names(unit) %||% sprintf("%s%d", name, seq_along(unit))
     flatten_units(unit)
   }, unname(units), names(units))
   do.call(c, unname(parts))
+}
+
+is_nimble_function <- function(f) {
+  !is.null(source_of(f)) || !is.null(function_object(f)) || identical(f, decide)
 }
 
 compile_model <- function(state) {
@@ -58,14 +76,158 @@ compile_model <- function(state) {
   state$compiled <- copy
 }
 
-# `chosen` is the copy of a model that the user named as the project, or NULL.
-compile_mcmc <- function(mcmc, chosen) {
-  state <- state_of(mcmc)
-  model <- state$conf$model
-  if (!is.null(chosen) && identical(chosen$recipe, model$recipe)) {
-    model <- chosen
+# One call's work: the `copies` made so far, the `project` that they join, the
+# model that the user has `chosen`, and the `models` that any of them uses.
+new_job <- function(project = NULL, reset = FALSE) {
+  job <- list2env(parent = emptyenv(), list(
+    copies = utils::hashtab("address"), project = new.env(parent = emptyenv()),
+    models = new.env(parent = emptyenv()), reuses = !reset
+  ))
+  if (is.model(project)) {
+    job$project <- compiled_model(state_of(project), job)
+    if (is.Cmodel(project)) job$chosen <- job$project
+  } else if (is.nf(project)) {
+    object <- state_of(project)
+    job$project <- object$project %||% object$compiled$project %||% job$project
+  }
+  job
+}
+
+compiled_model <- function(model, job) {
+  if (!is.null(job$chosen) && identical(job$chosen$recipe, model$recipe)) {
+    model <- job$chosen
   } else if (!model$is_compiled) {
     model <- model$compiled %||% compile_model(model)
   }
-  copy_mcmc(state, model)
+  job$models$all <- unique(c(job$models$all, model))
+  model
+}
+
+# The counterpart of any value that an object holds.
+compile_value <- function(x, job) {
+  if (is.function(x)) {
+    return(compile_function(x, job))
+  }
+  if (is.model(x)) {
+    return(model_handle(compiled_model(state_of(x), job)))
+  }
+  copier <- if (inherits(x, "lithe_object")) {
+    copy_object
+  } else if (inherits(x, "lithe_mcmc")) {
+    copy_mcmc
+  } else if (is_model_values(x)) {
+    copy_model_values
+  }
+  if (!is.null(copier)) {
+    return(new_handle(shared_copy(state_of(x), job, copier), class(x)))
+  }
+  if (is.list(x) && !is.object(x)) x[] <- lapply(x, compile_value, job)
+  x
+}
+
+# An object is copied once for a project, so that what was shared stays so.
+# `fill(copy, state, job)` completes a copy that is already known by then.
+shared_copy <- function(state, job, fill) {
+  if (!is.null(job$copies[[state]])) {
+    return(job$copies[[state]])
+  }
+  former <- if (is.null(state$project)) state$compiled else state
+  is_fresh <- any(vapply(job$fresh, identical, NA, state))
+  if (job$reuses && !is_fresh && identical(former$project, job$project)) {
+    job$models$all <- unique(c(job$models$all, former$models$all))
+    return(former)
+  }
+  copy <- job$copies[[state]] <- new_state(project = job$project, models = job$models)
+  fill(copy, state, job)
+  state$compiled <- copy
+}
+
+copy_model_values <- function(copy, state, job) {
+  copy$rows <- private_copy(state$rows)
+  copy$n_rows <- state$n_rows
+  copy$sizes <- state$sizes
+  if (!is.null(state$model)) copy$model <- compiled_model(state$model, job)
+}
+
+copy_object <- function(copy, object, job) {
+  list2env(mget(c("sources", "types"), object), copy)
+  copy$is_compiled <- TRUE
+  is_given <- vapply(names(object$members), function(name) {
+    name != "..." && !is_empty_argument(do.call(substitute, list(as.name(name), object$members)))
+  }, NA)
+  names <- setdiff(names(which(is_given)), names(object$sources))
+  # Only what code uses is compiled: setup may hold much else.
+  used <- unique(unlist(lapply(object$sources, free_names)))
+  copy$members <- list2env(mget(names, object$members), parent = parent.env(object$members))
+  for (name in if (length(object$sources) > 0L) intersect(names, used) else names) {
+    assign(name, compile_value(object$members[[name]], job), copy$members)
+  }
+  capture(copy, setdiff(used, c(names, names(object$sources))), object$members, job)
+}
+
+free_names <- function(source) {
+  cached(cache_of(source), "free_names", {
+    names <- c(all.names(source$body), unlist(lapply(source$formals, all.names)))
+    unique(c(names, source$foreign$name))
+  })
+}
+
+# Puts what the code takes from its surroundings among the object's members, so
+# that the object works in any process.
+capture <- function(object, names, env, job) {
+  locals <- unlist(lapply(object$sources, function(source) {
+    cached(cache_of(source), "locals", c(names(source$formals), assigned_names(source$body)))
+  }))
+  r_name <- object$sources$run$foreign$name
+  for (name in setdiff(names, built_in_names())) {
+    value <- find_user_object(name, env)
+    keep <- is_nimble_function(value) || inherits(value, "lithe_list_generator") ||
+      is_plain_data(value) && !name %in% locals || identical(name, r_name)
+    if (keep && !is.null(value)) {
+      assign(name, if (identical(name, r_name)) value else compile_value(value, job), object$members)
+    }
+  }
+}
+
+# NIMBLE defines some of these as nimbleFunctions, but lithe's own are meant.
+built_in_names <- function() {
+  cached(method_cache, "built_in_names", c(names(special_forms()), "pi", "T", "F"))
+}
+
+find_user_object <- function(name, env) {
+  value <- tryCatch(find_object(name, env), error = function(error) NULL)
+  if (is.function(value) || !is_plain_data(value)) {
+    return(value)
+  }
+  # As in R, a call looks past variables that are not functions.
+  called <- get0(name, env, "function")
+  if (is_nimble_function(called)) called else value
+}
+
+compile_function <- function(f, job) {
+  if (identical(f, decide)) f <- cached(method_cache, "decide", decide_definition())
+  source <- source_of(f)
+  if (is.null(source)) {
+    return(f)
+  }
+  key <- environment(f)
+  object <- job$copies[[key]]
+  if (is.null(object)) {
+    members <- new.env(parent = source$env)
+    object <- job$copies[[key]] <- new_object(members, list(run = source), TRUE)
+    object$is_function <- TRUE
+    capture(object, free_names(source), source$env, job)
+  }
+  compiled_function(object, "run")
+}
+
+# Mistakes in any method show now, not when it is first called.
+link_methods <- function(unit) {
+  if (inherits(unit, "lithe_mcmc")) {
+    guest_routines(state_of(unit))
+    return(unit)
+  }
+  object <- function_object(unit) %||% state_of(unit)
+  for (method in names(object$sources)) routine_of(object, method)
+  unit
 }

@@ -26,7 +26,7 @@ vector_form <- function(type) {
   })
 }
 
-build_matrix <- function(cx, arguments) {
+compile_matrix <- function(cx, arguments) {
   extents <- reals_of(cx, list(arguments$nrow %||% NA, arguments$ncol %||% NA))
   if (!setup_value(cx, arguments$byrow %||% FALSE)) {
     return(fill_array(cx, arguments, extents))
@@ -51,7 +51,7 @@ extent_registers <- function(cx, codes, rank = NULL) {
   }, 0L)
 }
 
-build_array <- function(cx, arguments) {
+compile_array <- function(cx, arguments) {
   rank <- if (!is.null(arguments$nDim)) setup_value(cx, arguments$nDim)
   extents <- extent_registers(cx, list(arguments$dim %||% quote(c(1, 1))), rank)
   if (!length(extents) %in% seq_len(most_rank)) {
@@ -83,7 +83,7 @@ concatenate <- function(cx, values) {
   result
 }
 
-build_repeat <- function(cx, arguments) {
+compile_repeat <- function(cx, arguments) {
   x <- compile(cx, arguments$x)
   registers <- c(
     as_array(cx, x), as_array(cx, compile(cx, arguments$times %||% 1)),
@@ -92,7 +92,7 @@ build_repeat <- function(cx, arguments) {
   helper_result(cx, "repeat", 1L, registers, type = x$type)
 }
 
-build_sequence <- function(cx, arguments) {
+compile_sequence <- function(cx, arguments) {
   has <- c("from", "to", "by", "length.out") %in% names(arguments)
   from <- arguments$from %||% 1
   by <- arguments$by %||% 1
@@ -164,13 +164,13 @@ array_forms <- function() {
     }
   }
   joined <- function(cx, code) concatenate(cx, compile_all(cx, as.list(code)[-1L]))
-  repeated <- array_form(function(x, times, length.out, each) NULL, build_repeat)
-  sequence <- array_form(function(from, to, by, length.out) NULL, build_sequence)
+  repeated <- array_form(function(x, times, length.out, each) NULL, compile_repeat)
+  sequence <- array_form(function(from, to, by, length.out) NULL, compile_sequence)
   list(
     nimNumeric = vector_form("double"), nimInteger = vector_form("integer"),
     nimLogical = vector_form("logical"),
-    nimMatrix = array_form(nimMatrix, build_matrix),
-    nimArray = array_form(nimArray, build_array),
+    nimMatrix = array_form(nimMatrix, compile_matrix),
+    nimArray = array_form(nimArray, compile_array),
     c = joined, nimC = joined, rep = repeated, nimRep = repeated,
     seq = sequence, nimSeq = sequence,
     ":" = function(cx, code) helper_result(cx, "colon", 1L, reals_of(cx, as.list(code)[-1L])),

@@ -160,7 +160,7 @@ as_whole_register <- function(cx, value) {
 as_array <- function(cx, value) with_rank(cx, value, max(value$rank, 1L))$reg
 
 is_whole_value <- function(value) {
-  x <- value$literal
+  x <- value$literal %||% NA
   identical(value$bank, "whole") || isTRUE(abs(x) < 2^31 && x == round(x))
 }
 

@@ -133,7 +133,7 @@ write_indexed <- function(cx, array, indices, value) {
     access <- element_access(cx, array, indices)
     return(emit(cx, paste0("set", access$suffix), number, access$operands))
   }
-  overlaps <- identical(value$reg, array$reg) || isTRUE(value$borrowed && array$borrowed)
+  overlaps <- identical(value$reg, array$reg) || isTRUE(value$borrowed) && isTRUE(array$borrowed)
   source <- as_array(cx, if (overlaps) owned(cx, value) else value)
   call_helper(cx, "assign", c(array$reg, source, registers_of(indices)), c(0L, index_codes[kinds]))
 }

@@ -263,6 +263,12 @@ compile_resize <- function(cx, code) {
   }, list(compile(cx, code[[3L]])), void_type)
 }
 
+compile_start <- function(cx, code) {
+  call_r(cx, function(object) {
+    function() start_model(in_setup(object, code[[2L]]))
+  }, list(), void_type)
+}
+
 model_forms <- function() {
   c(
     same_names(names(tasks), nodes_form),
@@ -271,6 +277,6 @@ model_forms <- function() {
       distribution_ranks(entry_of(declaration))[[name]]
     }),
     getBound = output_form(bound_tree, function(declaration, name) 0),
-    run_builtin_sampler = compile_sweep
+    run_builtin_sampler = compile_sweep, start_model = compile_start
   )
 }

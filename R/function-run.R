@@ -14,7 +14,7 @@ call_compiled <- function(object, method, arguments) {
   cache <- cache_of(object)
   entry <- cache[[method]]
   if (is.null(entry)) entry <- cache[[method]] <- call_entry(object, method)
-  if (entry$touches_models) note_writes(object$models)
+  if (entry$touches_models) note_writes(object$models$all)
   # C takes numbers of the right rank as they are, and refuses all else.
   results <- if (entry$is_plain) .Call(C_routine_call, entry$routine, arguments)
   if (is.null(results)) {
@@ -27,7 +27,7 @@ call_entry <- function(object, method) {
   signature <- signature_of(object$sources[[method]], object$members)
   kinds <- vapply(c(signature$parameters, list(signature$result)), `[[`, "", "type")
   c(signature, list(
-    routine = routine_of(object, method), touches_models = length(object$models) > 0L,
+    routine = routine_of(object, method), touches_models = length(object$models$all) > 0L,
     is_plain = !any(kinds %in% c("list", "character"))
   ))
 }

@@ -51,6 +51,7 @@ buildMCMC <- function(conf, print = getNimbleOption("verbose"), ...) {
     uses_predictive =
       isTRUE(getNimbleOption("MCMCusePredictiveDependenciesInCalculations"))
   )
+  invite_guests(mcmc)
   chain_of(mcmc)
   collect_garbage(definition_of(mcmc$conf$model))
   if (getNimbleOption("MCMCwarnUnsampledStochasticNodes")) {
@@ -79,12 +80,21 @@ new_mcmc_state <- function(conf, batches, uses_predictive) {
 
 # A fresh MCMC with the same samplers, for a copy of the model. A chain holds no
 # state between runs, so the two can share one.
-copy_mcmc <- function(mcmc, model) {
+copy_mcmc <- function(copy, mcmc, job) {
   conf <- copy_conf(mcmc$conf)
-  conf$model <- model
-  copy <- new_mcmc_state(conf, mcmc$batches, mcmc$uses_predictive)
-  list2env(as.list(cache_of(mcmc)), cache_of(copy))
-  new_handle(copy, "lithe_mcmc")
+  conf$model <- compiled_model(conf$model, job)
+  list2env(as.list(new_mcmc_state(conf, mcmc$batches, mcmc$uses_predictive)), copy)
+  copy$is_guest <- mcmc$is_guest
+  if (is.null(mcmc$saved)) {
+    return(assign("chain", cache_of(mcmc)$chain, cache_of(copy)))
+  }
+  # Each compiled MCMC has samplers of its own.
+  job$reuses <- FALSE
+  copy$saved <- compile_value(mcmc$saved, job)
+  conf$controls <- lapply(conf$controls, function(control) {
+    if (!is.null(control$.object)) control$.object <- compile_value(control$.object, job)
+    control
+  })
 }
 
 mcmc_methods <- function() {
@@ -102,6 +112,7 @@ mcmc_methods <- function() {
     mvSamples = recorded_samples(mcmc, 1L),
     mvSamples2 = recorded_samples(mcmc, 2L),
     model = model_handle(mcmc$conf$model),
+    mvSaved = mcmc$saved,
     samplerFunctions = new_handle(mcmc, "lithe_samplers"),
     bind_method(find_method(mcmc_methods(), name, "An MCMC"), mcmc)
   )

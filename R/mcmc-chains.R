@@ -73,7 +73,8 @@ runMCMC <- function(mcmc, niter = 10000, nburnin = 0, thin, thin2, nchains = 1,
     set_inits(state$conf$model, inits_of(chain))
     run_mcmc(
       state, niter,
-      nburnin = nburnin, thin = thin, thin2 = thin2, progressBar = progressBar
+      nburnin = nburnin, thin = thin, thin2 = thin2, progressBar = progressBar,
+      chain = chain
     )
     lapply(sets, function(set) as.matrix(recorded_samples(state, set)))
   })

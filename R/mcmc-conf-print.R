@@ -59,6 +59,7 @@ print_rows <- function(conf, chosen, defaults = FALSE, non_scalars = FALSE) {
 }
 
 format_control <- function(control, non_scalars = FALSE) {
+  control <- control[!startsWith(as.character(names(control)), ".")]
   shown <- vapply(control, function(value) {
     simple <- is.atomic(value) && (length(value) == 1L || non_scalars)
     if (simple) toString(value) else paste("custom", class(value)[[1L]])

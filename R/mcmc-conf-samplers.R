@@ -15,13 +15,14 @@ intern_control <- function(conf, control) {
 
 sampler_type_name <- function(type) {
   if (!is.character(type) || length(type) != 1L) {
-    abort("sampler", "`type` must be the name of one of lithe's samplers.")
+    abort("sampler", "`type` must be a sampler's generator, or its name.")
   }
   name <- sub("^conjugate_.*", "conjugate", sub("^sampler_", "", type))
-  if (!name %in% names(sampler_types)) {
+  known <- setdiff(names(sampler_types), "user")
+  if (!name %in% known) {
     abort(
       "sampler", "lithe has no ", quoted(type), " sampler. It has ",
-      toString(names(sampler_types)), "."
+      toString(known), "."
     )
   }
   name
@@ -40,7 +41,8 @@ add_sampler <- function(.state, target = character(), type = "RW",
   if (!is_current(.state)) follow_data(.state)
   if (!missing(expandTarget)) targetByNode <- expandTarget
   if (!missing(scalarComponents)) multivariateNodesAsScalars <- scalarComponents
-  control <- intern_control(.state, c(list(...), control))
+  sampler <- if (!as_flag(default)) find_sampler(type, calling_env())
+  control <- intern_control(.state, c(sampler$control, list(...), control))
   model <- .state$model
   if (as_flag(default)) {
     choices <- default_choices(
@@ -51,9 +53,10 @@ add_sampler <- function(.state, target = character(), type = "RW",
     rows$is_default[] <- control == 1L && identical(choices, .state$choices)
   } else {
     rows <- chosen_rows(
-      model, target, sampler_type_name(type), control, as_flag(targetByNode),
+      model, target, sampler$type, control, as_flag(targetByNode),
       as_flag(multivariateNodesAsScalars), as_flag(allowData)
     )
+    if (sampler$type == "user") rows$name[] <- user_sampler_name(type)
     if (!missing(name)) rows$name[] <- name
   }
   added <- count_with_edits(.state) + seq_len(count_rows(rows))

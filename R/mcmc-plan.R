@@ -14,7 +14,13 @@ plan_chain <- function(mcmc) {
   conf <- copy_conf(mcmc$conf)
   found <- row_cells(definition_of(conf$model), conf$samplers)
   check_rows(conf, found)
-  definition <- with_fixed_indices(conf$model, found$cells)
+  # Code that is not lithe's may read and write any node between updates.
+  is_shared <- !is.null(mcmc$saved) || isTRUE(mcmc$is_guest)
+  definition <- if (is_shared) {
+    definition_of(conf$model)
+  } else {
+    with_fixed_indices(conf$model, found$cells)
+  }
   order <- execution_order(conf)
   is_prediction <- conf$samplers$type == "posterior_predictive"
   runs <- seq_along(is_prediction) %in% order
@@ -32,7 +38,7 @@ plan_chain <- function(mcmc) {
     proofs$type[failed] <- conf$samplers$type[order[failed]]
   }
   collect_garbage(definition)
-  fused <- inline_declarations(definition, roles$live)
+  fused <- inline_declarations(definition, roles$live, !is_shared)
   programs <- new.env(parent = emptyenv())
   evaluated <- vapply(seq_along(fused$declarations), function(d) {
     if (!fused$is_live[[d]] || fused$inlined[[d]]) {
@@ -41,17 +47,30 @@ plan_chain <- function(mcmc) {
     add_program(programs, d, calculation_program(fused$declarations[[d]]))
   }, 0L)
   tuning <- initial_tuning(conf, found$sizes)
-  classes <- plan_classes(
-    conf, order, proofs, found, fused, tuning$start, programs, mcmc$batches
-  )
+  plan <- function(places) {
+    plan_classes(
+      conf, order[places], take_rows(proofs, places), found, fused, tuning$start,
+      programs, mcmc$batches
+    )
+  }
+  planned <- if (any(conf$samplers$type[order] == "user")) {
+    plan_with_guests(conf, order, found, roles$predicted, plan)
+  } else {
+    list(classes = plan(seq_along(order)))
+  }
+  if (is_shared) roles$changing[] <- TRUE
+  roles$own <- planned$moved
+  if (length(planned$guests) > 0L) roles$moved <- intersect(roles$moved, roles$own)
   monitors <- lapply(list(conf$monitors, conf$monitors2), function(names) {
     parse_names(definition, names)$cells
   })
   spec <- c(
     list(
       engine = definition$engine, live = roles$live, changing = roles$changing,
-      programs = programs$all, declarations = evaluated, classes = classes,
-      terms = as.list(programs$terms), n_samplers = length(order),
+      programs = programs$all, declarations = evaluated, 
+      classes = planned$classes,
+      terms = as.list(programs$terms), 
+      n_samplers = length(order) + length(planned$guests),
       keep_order = conf$order_is_stated
     ),
     plan_upkeep(definition, roles, fused$inlined, unlist(monitors))
@@ -59,7 +78,8 @@ plan_chain <- function(mcmc) {
   collect_garbage(definition)
   c(
     .Call(C_chain_new, spec), roles[c("live", "changing")],
-    list(samplers = conf$samplers, tuning = tuning, monitors = monitors)
+    list(samplers = conf$samplers, tuning = tuning, monitors = monitors,
+ guests = planned$guests)
   )
 }
 
@@ -132,12 +152,14 @@ plan_upkeep <- function(definition, roles, inlined, monitored) {
   densities <- setdiff(definition$owner[-monitored[monitored < 0L]], 0L)
   densities <- densities[stochastic[densities]]
   before_record <- with_lazy_parents(c(values[lazy[values]], densities))
-  is_live <- any(roles$live[predicted])
+  has_guests <- !is.null(roles$own)
+  is_live <- any(roles$live[predicted]) || has_guests
   is_monitored <- any(predicted %in% c(values, before_record))
   if (is_live || is_monitored) {
     before_record <- setdiff(before_record, predict[!stochastic[predict]])
   }
   everything <- all_in_order(definition)
+  if (has_guests) everything <- everything[everything %in% roles$own]
   list(
     predict = simulation_order(definition, predict),
     predict_is_live = is_live, predict_is_monitored = is_monitored,

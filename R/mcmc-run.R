@@ -19,6 +19,7 @@ run_mcmc <- function(.state, niter, reset = TRUE, resetMV = FALSE, time = FALSE,
   time <- as_flag(time)
   show <- as_flag(progressBar) && isTRUE(getNimbleOption("MCMCprogressBar"))
 
+  number <- as_count(chain)
   chain <- chain_of(mcmc)
   model <- mcmc$conf$model
   if (reset || !identical(mcmc$writes, model$writes)) {
@@ -28,17 +29,23 @@ run_mcmc <- function(.state, niter, reset = TRUE, resetMV = FALSE, time = FALSE,
       calculate_all(model)
     }
   }
-  if (reset) collect_garbage(definition_of(model))
+  if (reset) {
+    collect_garbage(definition_of(model))
+    tell_guests(mcmc, "reset")
+    tell_guests(mcmc, "before_chain", niter, nburnin, number)
+  }
+  save_model(mcmc)
   run <- c(
     starting_state(mcmc, chain, reset, time),
     list(
       values = model$values, log_prob = model$log_prob, burnin = nburnin,
-      progress = integer(2L),
+      progress = integer(2L), guests = guest_routines(mcmc),
       monitors = Map(empty_draws, chain$monitors, thins, niter - nburnin)
     )
   )
   on.exit(suspendInterrupts(finish_run(mcmc, chain, run, keep_draws)))
   advance_run(chain, run, niter, if (show) progress_bar(niter))
+  tell_guests(mcmc, "after_chain")
   invisible()
 }
 
@@ -64,10 +71,9 @@ starting_state <- function(mcmc, chain, reset, time) {
   )
 }
 
-# C counts cells from 0, and complements those of log densities.
 empty_draws <- function(cells, thin, iterations) {
   list(
-    cells = cells - (cells > 0L), thin = thin,
+    cells = c_cells(cells), thin = thin,
     draws = matrix(NA_real_, iterations %/% thin, length(cells))
   )
 }
@@ -109,7 +115,6 @@ progress_bar <- function(total) {
 finish_run <- function(mcmc, chain, run, keep_draws) {
   model <- mcmc$conf$model
   done <- run$progress[[1L]]
-  .Call(C_chain_finish, chain$pointer, run)
   mcmc$writes <- model$writes <- model$writes + 1
   mcmc$iterations <- run$earlier + done
   mcmc$tuning <- run$tuning
@@ -123,6 +128,8 @@ finish_run <- function(mcmc, chain, run, keep_draws) {
     if (!keep_draws) mcmc$draws[[set]] <- list()
     mcmc$draws[[set]][[length(mcmc$draws[[set]]) + 1L]] <- draws
   }
+  .Call(C_chain_finish, chain$pointer, run)
+  save_model(mcmc)
   failed <- run$progress[[2L]]
   if (failed > 0L) {
     definition <- definition_of(model)

@@ -30,7 +30,7 @@
 #' `width`. Its `setScale()` and `setPropCov()` set both the present value and
 #' the one to which a reset returns.
 #' @name samplers
-#' @aliases sampler_RW sampler_RW_block sampler_slice
+#' @seealso [sampler_BASE], for writing a sampler.
 NULL
 
 scale_control <- list(
@@ -76,6 +76,7 @@ sampler_types <- list(
     control = list(length = "prob", check = TRUE),
     scalar = TRUE, values = "dcat"
   ),
+  user = list(),
   conjugate = list(),
   posterior_predictive = list()
 )

@@ -86,7 +86,7 @@ print.lithe_samples <- function(x, ...) {
 
 #' Number of recorded draws
 #'
-#' @param container An MCMC's `mvSamples` or `mvSamples2`.
+#' @param container A [modelValues()], or an MCMC's `mvSamples` or `mvSamples2`.
 #' @return A whole number.
 #' @examples
 #' mcmc <- buildMCMC(nimbleModel(nimbleCode(x ~ dnorm(0, 1))), print = FALSE)
@@ -94,8 +94,11 @@ print.lithe_samples <- function(x, ...) {
 #' getsize(mcmc$mvSamples)
 #' @export
 getsize <- function(container) {
+  if (is_model_values(container)) {
+    return(state_of(container)$n_rows)
+  }
   if (!inherits(container, "lithe_samples")) {
-    abort("argument", "`container` must be an MCMC's `mvSamples`.")
+    abort("argument", "`container` must be a modelValues or an MCMC's draws.")
   }
   nrow(.subset2(container, "draws"))
 }

@@ -81,14 +81,15 @@ fix_indices <- function(declaration, definition, values, fixed) {
 # Moves each scalar deterministic declaration that only one other needs into
 # that one, so that its values are never stored and links meet their densities.
 # Returns the `declarations`, and flags those that were `inlined`.
-inline_declarations <- function(definition, live) {
+inline_declarations <- function(definition, live, allowed) {
   declarations <- definition$declarations
   inlined <- logical(length(declarations))
   is_live <- tabulate(definition$declaration_of[live], length(inlined)) > 0L
   readers <- readers_by_variable(declarations, is_live)
   depth <- definition$computed_depth[definition$first_node]
   # From the bottom up, so that a chain of declarations ends in its density.
-  candidates <- which(is_live & vapply(declarations, is_scalar_formula, NA))
+  is_formula <- vapply(declarations, is_scalar_formula, NA)
+  candidates <- which(allowed & is_live & is_formula)
   for (d in candidates[order(-depth[candidates])]) {
     source <- declarations[[d]]
     reader <- readers[[source$refs[[1L]]$name]]

@@ -12,6 +12,9 @@ length.lithe_samplers <- function(x) count_rows(chain_of(state_of(x))$samplers)
 #' @export
 `[[.lithe_samplers` <- function(x, i) {
   mcmc <- state_of(x)
+  if (mcmc$conf$samplers$type[[row]] == "user") {
+    return(guest_objects(mcmc$conf, row)[[1L]])
+  }
   chain <- chain_of(mcmc)
   row <- select_rows(mcmc$conf, ind = as_count(i))
   rows <- take_rows(chain$samplers, row)

@@ -64,6 +64,7 @@ nimbleModel <- function(code, constants = list(), data = list(), inits = list(),
     constants = Map(as_numbers, constants, names(constants)),
     dimensions = given_extents(as_named_list(dimensions), data, inits)
   )
+  recipe <- c(recipe, user_code(statements, userEnv))
   state <- new_model_state(recipe, define_model(recipe), name)
   if (as_flag(returnDef)) {
     state$data <- data

@@ -89,16 +89,22 @@ evaluate_at_node <- function(state, node, label, make_tree) {
 
 get_param <- function(.state, node, param, warn = TRUE) {
   label <- paste("parameter", as_string(param))
-  evaluate_at_node(.state, node, label, function(declaration) {
-    known <- c("value", parameter_names(entry_of(declaration)))
-    name <- if (as_choice(param, known) == "value") "x" else param
-    parameter_trees(declaration, list(as.name(name)))[[1L]]
-  })
+  evaluate_at_node(.state, node, label, function(x) parameter_tree(x, param))
+}
+
+parameter_tree <- function(declaration, param) {
+  known <- c("value", parameter_names(entry_of(declaration)))
+  name <- if (as_choice(param, known) == "value") "x" else param
+  parameter_trees(declaration, list(as.name(name)))[[1L]] %||%
+    abort("argument", quoted(param), " does not follow from the parameters given.")
+}
+
+bound_tree <- function(declaration, bound) {
+  bound_trees(declaration)[[as_choice(bound, c("lower", "upper"))]]
 }
 
 get_bound <- function(.state, node, bound) {
-  bound <- as_choice(bound, c("lower", "upper"))
-  evaluate_at_node(.state, node, bound, function(x) bound_trees(x)[[bound]])
+  evaluate_at_node(.state, node, as_string(bound), function(x) bound_tree(x, bound))
 }
 
 #' Calculate and simulate nodes

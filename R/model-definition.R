@@ -12,6 +12,8 @@ define_model <- function(recipe) {
   tables <- new.env(parent = emptyenv())
   statements <- lapply(parse_statements(recipe$code), expand_loops, constants)
   statements <- Filter(function(statement) statement$n > 0L, statements)
+  user <- recipe[intersect(c("functions", "distributions"), names(recipe))]
+  statements <- lapply(statements, c, list(user = user))
   statements <- lapply(statements, lower_statement, tables, recipe$dimensions)
   fixed <- c(recipe$constants, as.list(tables))
   layout <- lay_out(statements, recipe$dimensions, fixed)
@@ -27,7 +29,7 @@ define_model <- function(recipe) {
     constants = fixed[names(layout)[is_constant]],
     declarations = lapply(statements, place_statement, layout)
   ))
-  link_definition(definition)
+  linking(link_definition(definition))
   check_selections(definition)
   definition
 }

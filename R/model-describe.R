@@ -77,7 +77,9 @@ describing_methods <- function() {
 }
 
 named_distribution <- function(dist) {
-  entry <- if (is.character(dist) && length(dist) == 1L) find_distribution(dist)
+  entry <- if (is.character(dist) && length(dist) == 1L) {
+    find_distribution(dist) %||% find_user_distribution(dist, globalenv())
+  }
   entry %||% abort(
     "unknown", quoted(toString(dist)), " is not a distribution that lithe has."
   )
@@ -145,3 +147,14 @@ isDiscrete <- function(dist) named_distribution(dist)$discrete
 #' @rdname distributionInfo
 #' @export
 pqDefined <- function(dist) has_cdf(named_distribution(dist))
+
+# `model$getNodeInfo()[[node]]` has the methods above, bound to that node.
+#' @export
+`[[.lithe_node_info` <- function(x, i) {
+  if (is.numeric(i)) {
+    return(.subset2(x, i))
+  }
+  lapply(describing_methods(), function(method) {
+    function(...) unname(method(state_of(x), i, ...))
+  })
+}

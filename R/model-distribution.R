@@ -48,19 +48,27 @@ lower_distribution <- function(code, scope) {
     )
     code <- parts$distribution
   }
-  entry <- find_distribution(head_name(code))
+  entry <- find_distribution(head_name(code)) %||%
+    scope$user$distributions[[head_name(code)]]
   if (is.null(entry)) {
     name <- quoted(as_text(if (is.call(code)) code[[1L]] else code))
     refuse(scope, "unknown", name, " is not a distribution that lithe has.")
   }
-  if (!is.null(truncation) && !is_scalar_distribution(entry)) {
-    refuse(scope, "code", quoted(entry$name), " cannot be truncated.")
-  }
+  if (!is.null(truncation)) check_truncation(entry, scope)
   list(
     distribution = entry$name,
     given = lapply(match_form(entry, as.list(code)[-1L], scope), lower, scope),
     truncation = truncation
   )
+}
+
+check_truncation <- function(entry, scope) {
+  if (!is_scalar_distribution(entry) && is.null(entry$quantile_names)) {
+    refuse(
+      scope, "code", quoted(entry$name), " cannot be truncated",
+      if (isTRUE(entry$is_user)) " without its `p` and `q` functions", "."
+    )
+  }
 }
 
 # The arguments, named and ordered as in the first parameterisation that they
@@ -86,13 +94,21 @@ match_form <- function(entry, arguments, scope) {
   )
 }
 
+# The entry whose `r_calls` has the stem, such as "norm"; or NULL.
+distribution_of_stem <- function(stem) {
+  Find(function(entry) stem %in% names(entry$r_calls), distributions())
+}
+
 # Trees for every parameter, from those of one form.
 all_parameters <- function(entry, given) {
   form <- Find(function(form) setequal(form$given, names(given)), entry$forms)
   c(given, lapply(form[names(form) != "given"], instantiate, given))
 }
 
-entry_of <- function(declaration) distributions()[[declaration$distribution]]
+entry_of <- function(declaration) {
+  name <- declaration$distribution
+  distributions()[[name]] %||% declaration$user$distributions[[name]]
+}
 
 own_value <- quote(load(1L))
 
@@ -123,16 +139,23 @@ density_tree <- function(declaration) {
   if (is.null(bounds)) {
     return(density)
   }
-  mass <- distribution_tree(declaration, "mass", bounds)
+  mass <- if (isTRUE(entry$is_user)) {
+    user_truncated_mass(declaration)
+  } else {
+    distribution_tree(declaration, "mass", bounds)
+  }
   call("truncate", density, own_value, bounds$lower, bounds$upper, mass)
 }
 
 draw_tree <- function(declaration) {
   entry <- entry_of(declaration)
+  bounds <- declaration$truncation
+  if (!is.null(bounds) && isTRUE(entry$is_user)) {
+    return(user_truncated_draw(declaration))
+  }
   if (!is_scalar_distribution(entry)) {
     return(parameter_trees(declaration, list(entry$draw))[[1L]])
   }
-  bounds <- declaration$truncation
   family <- if (is.null(bounds)) "draw" else "truncated_draw"
   distribution_tree(declaration, family, bounds)
 }

@@ -4,7 +4,7 @@
 distribution_function <- function(name) {
   prefix <- substr(name, 1L, 1L)
   stem <- substring(name, 2L)
-  entry <- Find(function(entry) stem %in% names(entry$r_calls), distributions())
+  entry <- distribution_of_stem(stem)
   if (is.null(entry) || !prefix %in% c("d", if (has_cdf(entry)) c("p", "q"))) {
     return(NULL)
   }
@@ -47,7 +47,7 @@ convert_parameters <- function(convert, trees) {
   )
 }
 
-# `family` is one of the prefixes in src/vm/run-elementwise.c.
+# `family` is one of the prefixes in src/math/distribution-calls.c.
 family_call <- function(family, entry, operands) {
   as.call(c(as.name(paste0(family, ":", entry$name)), unname(operands)))
 }

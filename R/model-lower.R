@@ -27,6 +27,9 @@ lower <- function(code, scope) {
 
 lower_function <- function(code, scope) {
   name <- head_name(code)
+  if (!is.null(scope$user$functions[[name]])) {
+    return(lower_user_call(code, scope))
+  }
   rule <- model_functions[[name]] %||% distribution_function(name)
   if (is.null(rule)) {
     refuse_function(code, scope)
@@ -79,7 +82,7 @@ refuse_function <- function(code, scope) {
   }
   refuse(
     scope, "unknown", quoted(as_text(code[[1L]])),
-    " is not a function that model code can use."
+    " is not a function of model code, nor a nimbleFunction."
   )
 }
 

@@ -48,6 +48,8 @@
 #' * `isData`, `isStoch`, `isDeterm`, `isDiscrete`, `isBinary`, `isTruncated`,
 #'   `isUnivariate`, `isMultivariate`, `isEndNode`, `getDistribution` and
 #'   `getNodeType` take `nodes` and give an element for each.
+#' * `getNodeInfo()[[node]]` has these methods for one node, as in
+#'   `model$getNodeInfo()[["x"]]$isDiscrete()`.
 #' * `getDimension(node, ...)`: as [getDimension()] for its distribution.
 #' * `getVarNames(includeLogProb, nodes)`, `getVarInfo(name)`, `getCode()` and
 #'   `getConstants()`.
@@ -122,6 +124,7 @@ model_methods <- function() {
     },
     checkConjugacy = check_conjugacy,
     getVarNames = get_var_names,
+    getNodeInfo = function(.state) new_handle(.state, "lithe_node_info"),
     getVarInfo = get_var_info,
     getCode = function(.state) .state$recipe$code,
     getConstants = function(.state) .state$recipe$constants,

@@ -64,6 +64,7 @@ emit_program <- function(declaration, trees, store = FALSE) {
   if (store) add("store", outputs, ref_position(1L))
   list(
     n = declaration$n, refs = declaration$refs[used_refs], op = op, args = args,
+    functions = link_user_calls(op, declaration$user$functions),
     detail = detail, outputs = if (store) integer() else outputs
   )
 }

@@ -133,6 +133,7 @@ set_data <- function(state, data, quiet = FALSE) {
   for (variable in variables) observe(state, variable, data[[variable$name]])
   check_support(state, names(data))
   done <- TRUE
+  note_data(state)
   invisible()
 }
 
@@ -207,6 +208,7 @@ set_inits <- function(.state, inits) {
 
 reset_data <- function(.state) {
   .state$observed <- logical(length(.state$observed))
+  note_data(.state)
   invisible()
 }
 

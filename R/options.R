@@ -1,5 +1,6 @@
 option_values <- list2env(list(
   verbose = TRUE,
+  native = TRUE,
   checkModel = FALSE,
   buildModelDerivs = FALSE,
   getDependenciesIncludesPredictiveNodes = TRUE,
@@ -23,6 +24,7 @@ option_values <- list2env(list(
 #' | option | default | meaning |
 #' |---|---|---|
 #' | `verbose` | `TRUE` | print notes and configurations |
+#' | `native` | `TRUE` | use the C compiler for nimbleFunctions |
 #' | `checkModel` | `FALSE` | default of `check` in [nimbleModel()] |
 #' | `getDependenciesIncludesPredictiveNodes` | `TRUE` | default of
 #'   `includePredictive` in `getDependencies` |

@@ -2,7 +2,7 @@
 % Please edit documentation in R/compile.R
 \name{compileNimble}
 \alias{compileNimble}
-\title{Make independent copies of models and algorithms}
+\title{Compile nimbleFunctions, and copy models and algorithms}
 \usage{
 compileNimble(
   ...,
@@ -15,20 +15,29 @@ compileNimble(
 )
 }
 \arguments{
-\item{...}{Models and MCMCs, or lists of them.}
+\item{...}{Models, MCMCs, nimbleFunctions and the objects that generators
+make, or lists of them.}
 
-\item{project}{A model that the objects belong to. Optional, since each
-object knows its own.}
+\item{project}{A model or object that was compiled before. What it shares
+with the new objects, such as a \code{\link[=modelValues]{modelValues()}}, stays shared.}
 
-\item{dirName, projectName, control, resetFunctions, showCompilerOutput}{Accepted, with no effect.}
+\item{dirName, projectName, control, showCompilerOutput}{Accepted, with no
+effect.}
+
+\item{resetFunctions}{Logical: copy such shared objects afresh.}
 }
 \value{
-The copy; or, given several objects, a named list of copies.
+The compiled object; or, given several, a named list of them.
 }
 \description{
-Models and MCMCs are at full speed as soon as they are built, so nothing is
-compiled. As in NIMBLE, the result has state of its own: a model is copied,
-and an MCMC works on the latest copy of its model, made now if there is none.
+A nimbleFunction is translated to a typed program. Where there is a C
+compiler, and \code{nimbleOptions("native")} is \code{TRUE}, that becomes native code;
+otherwise an evaluator runs it, with the same results.
+}
+\details{
+Models and MCMCs are at full speed as soon as they are built. As in NIMBLE,
+every result has state of its own: a model is copied, and an algorithm works
+on the latest copy of its model, made now if there is none.
 }
 \examples{
 model <- nimbleModel(nimbleCode(x ~ dnorm(0, 1)), inits = list(x = 1))

@@ -7,7 +7,7 @@
 getsize(container)
 }
 \arguments{
-\item{container}{An MCMC's \code{mvSamples} or \code{mvSamples2}.}
+\item{container}{A \code{\link[=modelValues]{modelValues()}}, or an MCMC's \code{mvSamples} or \code{mvSamples2}.}
 }
 \value{
 A whole number.

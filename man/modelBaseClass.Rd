@@ -80,6 +80,8 @@ the model lacks; \code{topologicallySortNodes(nodes)} sorts them.
 \item \code{isData}, \code{isStoch}, \code{isDeterm}, \code{isDiscrete}, \code{isBinary}, \code{isTruncated},
 \code{isUnivariate}, \code{isMultivariate}, \code{isEndNode}, \code{getDistribution} and
 \code{getNodeType} take \code{nodes} and give an element for each.
+\item \code{getNodeInfo()[[node]]} has these methods for one node, as in
+\code{model$getNodeInfo()[["x"]]$isDiscrete()}.
 \item \code{getDimension(node, ...)}: as \code{\link[=getDimension]{getDimension()}} for its distribution.
 \item \code{getVarNames(includeLogProb, nodes)}, \code{getVarInfo(name)}, \code{getCode()} and
 \code{getConstants()}.

@@ -35,6 +35,7 @@ effect, so scripts may set options that concern only NIMBLE's compiler.
 \tabular{lll}{
    option \tab default \tab meaning \cr
    \code{verbose} \tab \code{TRUE} \tab print notes and configurations \cr
+   \code{native} \tab \code{TRUE} \tab use the C compiler for nimbleFunctions \cr
    \code{checkModel} \tab \code{FALSE} \tab default of \code{check} in \code{\link[=nimbleModel]{nimbleModel()}} \cr
    \code{getDependenciesIncludesPredictiveNodes} \tab \code{TRUE} \tab default of \cr
    \code{includePredictive} in \code{getDependencies} \tab  \tab  \cr

@@ -2,9 +2,6 @@
 % Please edit documentation in R/mcmc-sampler-types.R
 \name{samplers}
 \alias{samplers}
-\alias{sampler_RW}
-\alias{sampler_RW_block}
-\alias{sampler_slice}
 \title{Samplers}
 \description{
 The sampler types for \code{addSampler()}, with their control options. Options
@@ -38,4 +35,7 @@ everything below it, after all other samplers.
 \code{mcmc$samplerFunctions[[i]]} shows a running sampler's \code{scale}, \code{propCov} or
 \code{width}. Its \code{setScale()} and \code{setPropCov()} set both the present value and
 the one to which a reset returns.
+}
+\seealso{
+\link{sampler_BASE}, for writing a sampler.
 }

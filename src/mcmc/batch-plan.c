@@ -252,8 +252,23 @@ static void add_batch(const Planner *planner, const SamplerClass *class,
   pool_release(planner->brief);
 }
 
+static void add_guests(Chain *chain, const SamplerClass *class) {
+  Batch *batch = POOL_NEW(chain->pool, Batch, class->n_samplers);
+  for (int s = 0; s < class->n_samplers; s++) {
+    batch[s] = (Batch){.class = class,
+                       .n = 1,
+                       .sampler = (int *)class->sampler + s,
+                       .tuning = (int *)class->tuning + s};
+    chain->batch[chain->n_batches++] = &batch[s];
+  }
+}
+
 void planner_add_class(Planner *planner, const SamplerClass *class,
                        bool keep_order) {
+  if (class->type->reading == READS_NOTHING) {
+    add_guests(planner->chain, class);
+    return;
+  }
   const int n = class->n_samplers;
   int *colour = POOL_NEW(planner->scratch, int, n);
   int *members = POOL_NEW(planner->scratch, int, n);

@@ -12,6 +12,7 @@ static void mark_all_stale(Chain *chain) {
 void chain_start(Chain *chain) {
   for (int p = 0; p < chain->n_programs; p++)
     program_freeze(chain->program[p], &chain->machine);
+  chain->frozen_store = chain->machine.store;
   mark_all_stale(chain);
 }
 
@@ -36,6 +37,7 @@ static void predict(Chain *chain, const Run *run, int iteration) {
       .rng = rng_stream(run->key, run->earlier + (uint64_t)iteration)};
   plan_run(chain->model, &chain->predict, TASK_SIMULATE, &machine,
            chain->log_prob, NULL);
+  chain->machine.halted |= machine.halted;
 }
 
 static void record(const Chain *chain, const Monitors *monitors, int row) {
@@ -64,22 +66,39 @@ static void record_due(Chain *chain, const Run *run, int iteration) {
   }
 }
 
-void chain_advance(Chain *chain, const Run *run, int from, int to) {
+static void sweep(Chain *chain) {
+  chain->machine.epoch = ++chain->sweeps;
+  bool after_guest = false;
+  for (int b = 0; b < chain->n_batches && !chain->machine.halted; b++) {
+    Batch *batch = chain->batch[b];
+    const bool is_guest = batch->class->type->reading == READS_NOTHING;
+    if (after_guest && !is_guest) mark_all_stale(chain);
+    after_guest = is_guest;
+    if (chain->seconds)
+      update_timed(chain, batch);
+    else
+      batch->class->type->update(chain, batch);
+  }
+  if (after_guest) mark_all_stale(chain);
+}
+
+void chain_run_once(Chain *chain) {
+  if (chain->frozen_store != chain->machine.store) chain_start(chain);
+  mark_all_stale(chain);
+  sweep(chain);
+}
+
+int chain_advance(Chain *chain, const Run *run, int from, int to) {
   for (int done = from; done < to; done++) {
-    chain->machine.epoch = ++chain->sweeps;
-    for (int b = 0; b < chain->n_batches; b++) {
-      Batch *batch = chain->batch[b];
-      if (chain->seconds)
-        update_timed(chain, batch);
-      else
-        batch->class->type->update(chain, batch);
-    }
-    if (chain->predict_is_live) {
+    sweep(chain);
+    if (chain->predict_is_live && !chain->machine.halted) {
       predict(chain, run, done + 1);
       mark_all_stale(chain);
     }
-    record_due(chain, run, done + 1);
+    if (!chain->machine.halted) record_due(chain, run, done + 1);
+    if (chain->machine.halted) return done;
   }
+  return to;
 }
 
 void chain_finish(Chain *chain, const Run *run, int done) {

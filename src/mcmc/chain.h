@@ -21,6 +21,7 @@ typedef struct {
 typedef enum {
   READS_CHANGE,     // once for each proposal, against the stored densities
   READS_REPEATEDLY, // at many values of the targets
+  READS_NOTHING,    // a guest, which evaluates the model for itself
   READS_STATISTICS  // through conjugate forms, leaving out the targets' own
 } Reading;
 
@@ -66,7 +67,8 @@ struct Chain {
   int n_programs;
   Program **program;
   const int *live; // by node: it is, or leads to, data or a sampler's target
-  uint64_t sweeps; // by this chain, in any run
+  const double *frozen_store; // what the fixed terms were computed from
+  uint64_t sweeps;            // by this chain, in any run
   int n_batches;
   Batch **batch;
   Plan predict;         // simulates the predictive nodes
@@ -80,7 +82,9 @@ struct Chain {
   // Owned by the caller, and set for each call.
   Machine machine;
   double *log_prob, *tuning;
-  double *seconds;    // by sampler, or NULL
+  double *seconds; // by sampler, or NULL
+  void **guest;    // by the number that stands in for a guest's tuning
+  bool (*run_guest)(void *guest, Rng *rng); // false if it failed
   int failed_sampler; // one whose conjugate posterior was improper, or -1
 };
 
@@ -113,8 +117,11 @@ void planner_add_class(Planner *planner, const SamplerClass *class,
 
 // Takes note of the store as it now stands.
 void chain_start(Chain *chain);
-// Does iterations `from` + 1 to `to` of the run.
-void chain_advance(Chain *chain, const Run *run, int from, int to);
+// Runs each sampler once, for a caller that may have changed any variable.
+void chain_run_once(Chain *chain);
+// Does iterations `from` + 1 to `to` of the run, and returns the last that it
+// completed: a user's function may halt it.
+int chain_advance(Chain *chain, const Run *run, int from, int to);
 // Leaves the values and log densities as a full calculation would.
 void chain_finish(Chain *chain, const Run *run, int done);
 

@@ -3,8 +3,14 @@
 #include <math.h>
 #include <string.h>
 
+static void update_guest(Chain *chain, Batch *batch) {
+  if (!chain->run_guest(chain->guest[batch->tuning[0]], &chain->machine.rng))
+    chain->machine.halted = true;
+}
+
 const SamplerType *sampler_type_find(const char *name) {
   static const SamplerType types[] = {
+      {"guest", READS_NOTHING, update_guest},
       {"RW", READS_CHANGE, update_rw},
       {"RW_block", READS_CHANGE, update_rw_block},
       {"RW_dirichlet", READS_CHANGE, update_rw_dirichlet},

@@ -1,6 +1,7 @@
 // Builds and runs a chain on state that R owns, and changes in place.
 #include "r/engine.h"
 #include "r/entries.h"
+#include "r/links.h"
 
 static Settings read_settings(SEXP spec) {
   return (Settings){.adaptive = flag_field(spec, "adaptive"),
@@ -175,6 +176,11 @@ static Run attach_run(Engine *engine, SEXP spec) {
   chain->tuning = REAL(field(spec, "tuning"));
   chain->seconds = Rf_isNull(seconds) ? NULL : REAL(seconds);
   chain->failed_sampler = -1;
+  SEXP guests = field(spec, "guests");
+  chain->run_guest = run_guest;
+  chain->guest = POOL_NEW(&engine->scratch, void *, Rf_length(guests));
+  for (int g = 0; g < Rf_length(guests); g++)
+    chain->guest[g] = routine_of(VECTOR_ELT(guests, g))->callee;
   Run run = {.key = read_word(stream, KEY_WORD),
              .earlier = (uint64_t)real_field(spec, "earlier"),
              .burnin = int_field(spec, "burnin")};
@@ -195,12 +201,15 @@ SEXP r_chain_advance(SEXP pointer, SEXP spec, SEXP to) {
   Chain *chain = &engine->chain;
   const Run run = attach_run(engine, spec);
   int *progress = INTEGER(field(spec, "progress"));
+  engine->is_busy = true;
   if (progress[PROGRESS_DONE] == 0) chain_start(chain);
-  chain_advance(chain, &run, progress[PROGRESS_DONE], Rf_asInteger(to));
+  progress[PROGRESS_DONE] =
+      chain_advance(chain, &run, progress[PROGRESS_DONE], Rf_asInteger(to));
+  engine->is_busy = false;
   write_rng(REAL(field(spec, "stream")), &chain->machine.rng);
-  progress[PROGRESS_DONE] = Rf_asInteger(to);
   if (chain->failed_sampler >= 0)
     progress[PROGRESS_FAILED_SAMPLER] = chain->failed_sampler + 1;
+  session_leave();
   return R_NilValue;
 }
 
@@ -209,5 +218,6 @@ SEXP r_chain_finish(SEXP pointer, SEXP spec) {
   const Run run = attach_run(engine, spec);
   chain_finish(&engine->chain, &run,
                INTEGER(field(spec, "progress"))[PROGRESS_DONE]);
+  session_leave();
   return R_NilValue;
 }

@@ -30,7 +30,8 @@ Engine *engine_of(SEXP pointer) {
   Engine *engine = R_ExternalPtrAddr(pointer);
   if (!engine) Rf_error("the engine did not survive being saved");
   if (engine->is_busy)
-    Rf_error("a model or an MCMC cannot be used by a function that it is calling");
+    Rf_error(
+        "a model or an MCMC cannot be used by a function that it is calling");
   pool_release(&engine->scratch);
   pool_release(&engine->brief);
   return engine;

@@ -19,18 +19,18 @@
   X(run_nodes, 5)                                                              \
   X(evaluate, 4)                                                               \
   X(write_cells, 3)                                                            \
-  X(routine_new, 0) \
-  X(routine_link, 2) \
-  X(routine_set_native, 2) \
-  X(routine_call, 2) \
-  X(operation_names, 0) \
-  X(member_new, 3) \
-  X(member_set, 2) \
-  X(store_new, 0) \
-  X(store_set, 5) \
-  X(store_read, 3) \
-  X(store_write, 4) \
-  X(load_library, 2) \
+  X(routine_new, 0)                                                            \
+  X(routine_link, 2)                                                           \
+  X(routine_set_native, 2)                                                     \
+  X(routine_call, 2)                                                           \
+  X(operation_names, 0)                                                        \
+  X(member_new, 3)                                                             \
+  X(member_set, 2)                                                             \
+  X(store_new, 0)                                                              \
+  X(store_set, 5)                                                              \
+  X(store_read, 3)                                                             \
+  X(store_write, 4)                                                            \
+  X(load_library, 2)                                                           \
   X(stream_new, 1)                                                             \
   X(chain_new, 1)                                                              \
   X(chain_advance, 3)                                                          \

@@ -125,11 +125,10 @@ static Groups read_groups(SEXP spec) {
 static void *link_nodes(SEXP spec, LinkedRoutine *owner) {
   const Engine *engine = address_field(spec, "engine");
   SEXP observed = field(spec, "observed");
-  return nodes_callee_new(&engine->model, address_field(spec, "store"),
-                          (Task)int_field(spec, "task"),
-                          read_groups(field(spec, "nodes")),
-                          Rf_isNull(observed) ? NULL : REAL(observed),
-                          &owner->pool);
+  return nodes_callee_new(
+      &engine->model, address_field(spec, "store"),
+      (Task)int_field(spec, "task"), read_groups(field(spec, "nodes")),
+      Rf_isNull(observed) ? NULL : REAL(observed), &owner->pool);
 }
 
 static Array read_shape(SEXP spec) {

@@ -113,7 +113,8 @@ SEXP r_routine_link(SEXP pointer, SEXP spec) {
 }
 
 SEXP r_routine_set_native(SEXP pointer, SEXP address) {
-  if (!Rf_isNull(address)) routine_of(pointer)->routine.native = body_at(address);
+  if (!Rf_isNull(address))
+    routine_of(pointer)->routine.native = body_at(address);
   return R_NilValue;
 }
 
@@ -136,8 +137,8 @@ static bool lend_arguments(const LinkedRoutine *linked, SEXP arguments,
     value = SET_VECTOR_ELT(kept, k, Rf_coerceVector(value, REALSXP));
     if (may_write) value = SET_VECTOR_ELT(kept, k, Rf_duplicate(value));
     if (!view_of_r(value, code[1], &view[k])) return false;
-    io[k] = code[1] > 0 ? (Slot){.array = &view[k]}
-                        : (Slot){.real = view[k].at[0]};
+    io[k] =
+        code[1] > 0 ? (Slot){.array = &view[k]} : (Slot){.real = view[k].at[0]};
   }
   return true;
 }

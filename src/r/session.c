@@ -30,8 +30,7 @@ SEXP leaf_to_r(Slot slot, int type, int rank) {
   if (size > 0) memcpy(REAL(value), x, (size_t)size * sizeof(double));
   if (rank > 1) {
     SEXP dim = PROTECT(Rf_allocVector(INTSXP, rank));
-    for (int k = 0; k < rank; k++)
-      INTEGER(dim)[k] = (int)slot.array->dim[k];
+    for (int k = 0; k < rank; k++) INTEGER(dim)[k] = (int)slot.array->dim[k];
     Rf_setAttrib(value, R_DimSymbol, dim);
     UNPROTECT(1);
   }
@@ -142,7 +141,8 @@ void session_leave(void) {
   SEXP code = PROTECT(Rf_ScalarInteger((int)failure.fault));
   SEXP one = PROTECT(Rf_ScalarReal(failure.one));
   SEXP other = PROTECT(Rf_ScalarReal(failure.other));
-  Rf_eval(PROTECT(Rf_lang5(Rf_install("abort_routine"), code, one, other, line)),
-          package);
+  Rf_eval(
+      PROTECT(Rf_lang5(Rf_install("abort_routine"), code, one, other, line)),
+      package);
   UNPROTECT(7);
 }

@@ -165,8 +165,14 @@ static bool symmetrise(Callee *self, Runtime *runtime, Slot *io) {
   return true;
 }
 
-const HelperEntry array_helpers[] = {
-    {"copy", copy},     {"move", move},     {"overwrite", overwrite},
-    {"unbox", unbox},   {"rerank", rerank}, {"fill", fill},
-    {"resize", resize}, {"concat", concat}, {"set_diagonal", set_diagonal},
-    {"symmetrise", symmetrise}, {NULL, NULL}};
+const HelperEntry array_helpers[] = {{"copy", copy},
+                                     {"move", move},
+                                     {"overwrite", overwrite},
+                                     {"unbox", unbox},
+                                     {"rerank", rerank},
+                                     {"fill", fill},
+                                     {"resize", resize},
+                                     {"concat", concat},
+                                     {"set_diagonal", set_diagonal},
+                                     {"symmetrise", symmetrise},
+                                     {NULL, NULL}};

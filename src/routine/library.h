@@ -22,8 +22,8 @@ typedef struct {
 } HelperEntry;
 
 // Each ends with a NULL name.
-extern const HelperEntry array_helpers[], sequence_helpers[],
-    subset_helpers[], summary_helpers[];
+extern const HelperEntry array_helpers[], sequence_helpers[], subset_helpers[],
+    summary_helpers[];
 
 Callee *helper_new(const char *name, const int *code, int n_codes, Pool *pool);
 
@@ -44,7 +44,8 @@ ScalarFunction *scalar_function_new(const char *name, int arity, Pool *pool);
 
 // Elementwise steps over arrays: io is the result, the length wanted if the one
 // step draws, and then the leaves. `code` has a flag for each leaf that is an
-// array, and then each step's operands: a leaf's number or, after those, a step's.
+// array, and then each step's operands: a leaf's number or, after those, a
+// step's.
 Callee *map_new(ScalarFunction **step, int n_steps, int n_leaves,
                 const int *code, Pool *pool);
 
@@ -57,11 +58,10 @@ Callee *dispatch_new(Callee **choice, int n_choices, int n_slots, Pool *pool);
 
 // A size that a user gave, if it is one.
 static inline bool read_size(Runtime *runtime, double value, ptrdiff_t *size) {
-  if (!(value >= 0 && value < 0x1p53))
-  {
- runtime->raise(runtime, FAULT_SIZE, value, 0);
- return false;
- }
+  if (!(value >= 0 && value < 0x1p53)) {
+    runtime->raise(runtime, FAULT_SIZE, value, 0);
+    return false;
+  }
   *size = (ptrdiff_t)value;
   return true;
 }

@@ -82,7 +82,8 @@ static bool run_nodes(Callee *self, Runtime *runtime, Slot *io) {
   Session *session = session_of(runtime);
   Picked nodes;
   if (!pick(&callee->picker, runtime, io + 1, &nodes)) return false;
-  Rng *rng = callee->task == TASK_SIMULATE ? session_rng(runtime) : session->rng;
+  Rng *rng =
+      callee->task == TASK_SIMULATE ? session_rng(runtime) : session->rng;
   Machine machine = {.store = callee->store->values, .rng = *rng};
   double *log_prob = callee->store->log_prob;
   if (callee->skipped) nodes = drop_skipped(callee, nodes);
@@ -98,8 +99,9 @@ static bool run_nodes(Callee *self, Runtime *runtime, Slot *io) {
 Callee *nodes_callee_new(const Model *model, const Store *store, Task task,
                          Groups nodes, const double *skipped, Pool *pool) {
   NodesCallee *callee = POOL_NEW(pool, NodesCallee, 1);
-  *callee = (NodesCallee){{run_nodes}, model, store, task,
-                          .picker = {nodes, .pool = pool}, .skipped = skipped};
+  *callee = (NodesCallee){
+      {run_nodes},       model, store, task, .picker = {nodes, .pool = pool},
+      .skipped = skipped};
   if (nodes.picking == PICK_ALL && !skipped)
     callee->whole =
         plan_make(model, nodes.entry, nodes.start[nodes.n_names], task, pool);
@@ -143,7 +145,8 @@ static bool write_cells(Callee *self, Runtime *runtime, Slot *io) {
   if (value->size != cells.count && value->size != 1)
     return fault(runtime, FAULT_LENGTHS, cells.count, value->size);
   for (int i = 0; i < cells.count; i++)
-    *store_cell(callee->store, io[1].whole, cells.entry[i]) = value->at[value->size == 1 ? 0 : i];
+    *store_cell(callee->store, io[1].whole, cells.entry[i]) =
+        value->at[value->size == 1 ? 0 : i];
   return true;
 }
 
@@ -183,7 +186,8 @@ static bool copy_cells(Callee *self, Runtime *runtime, Slot *io) {
     return fault(runtime, FAULT_LENGTHS, from.count, to.count);
   for (int i = 0, run = 1; i < from.count; i += run) {
     double *into = store_cell(callee->target, io[1].whole, to.entry[i]);
-    const double *value = store_cell(callee->source, io[0].whole, from.entry[i]);
+    const double *value =
+        store_cell(callee->source, io[0].whole, from.entry[i]);
     if (callee->run) run = callee->run[i];
     if (run == 1)
       *into = *value;
@@ -197,16 +201,12 @@ static bool is_followed(const int *cell) {
   return cell[1] == cell[0] + (cell[0] >= 0 ? 1 : -1);
 }
 
-Callee *copy_callee_new(const Store *source, Groups from,
-                        const Store *target, Groups to,
-                        Pool *pool) {
+Callee *copy_callee_new(const Store *source, Groups from, const Store *target,
+                        Groups to, Pool *pool) {
   CopyCallee *callee = POOL_NEW(pool, CopyCallee, 1);
-  *callee = (CopyCallee){{copy_cells},
-                         source,
-                         target,
-                         {from, .pool = pool},
-                         {to, .pool = pool},
-                         NULL};
+  *callee =
+      (CopyCallee){{copy_cells},       source, target, {from, .pool = pool},
+                   {to, .pool = pool}, NULL};
   const int count = from.start[from.n_names];
   if (from.picking != PICK_ALL || to.picking != PICK_ALL ||
       count != to.start[to.n_names])

@@ -7,11 +7,19 @@
 #include "math/special.h"
 #include "routine/library.h"
 
-static double r_power(const double *arg) { return R_pow(arg[0], arg[1]); }
-static double r_round(const double *arg) { return fround(arg[0], arg[1]); }
+static double r_power(const double *arg) {
+  return R_pow(arg[0], arg[1]);
+}
+static double r_round(const double *arg) {
+  return fround(arg[0], arg[1]);
+}
 
-static double r_log2(const double *arg) { return log2(arg[0]); }
-static double r_log10(const double *arg) { return log10(arg[0]); }
+static double r_log2(const double *arg) {
+  return log2(arg[0]);
+}
+static double r_log10(const double *arg) {
+  return log10(arg[0]);
+}
 
 // Rmath may warn, and so jump, outside these ranges.
 static double r_lgamma(const double *arg) {
@@ -49,22 +57,15 @@ static Scalar *find_in_rmath(const char *name) {
   static const struct {
     const char *name;
     Scalar *function;
-  } table[] = {{"pow", r_power},
-               {"round_to", r_round},
-               {"log2", r_log2}, {"log10", r_log10}, {"lgamma", r_lgamma},
-               {"lfactorial", r_lfactorial},
-               {"d:dbeta", r_beta},
-               {"d:dbin", r_binomial},
-               {"d:dchisq", r_chi_square},
-               {"d:dexp", r_exponential},
-               {"d:dgamma", r_gamma},
-               {"d:dlogis", r_logistic},
-               {"d:dlnorm", r_lognormal},
-               {"d:dnegbin", r_negative_binomial},
-               {"d:dnorm", r_normal},
-               {"d:dpois", r_poisson},
-               {"d:dunif", r_uniform},
-               {"d:dweib", r_weibull}};
+  } table[] = {{"pow", r_power},           {"round_to", r_round},
+               {"log2", r_log2},           {"log10", r_log10},
+               {"lgamma", r_lgamma},       {"lfactorial", r_lfactorial},
+               {"d:dbeta", r_beta},        {"d:dbin", r_binomial},
+               {"d:dchisq", r_chi_square}, {"d:dexp", r_exponential},
+               {"d:dgamma", r_gamma},      {"d:dlogis", r_logistic},
+               {"d:dlnorm", r_lognormal},  {"d:dnegbin", r_negative_binomial},
+               {"d:dnorm", r_normal},      {"d:dpois", r_poisson},
+               {"d:dunif", r_uniform},     {"d:dweib", r_weibull}};
   for (size_t i = 0; i < sizeof table / sizeof *table; i++)
     if (strcmp(name, table[i].name) == 0) return table[i].function;
   return NULL;
@@ -101,16 +102,17 @@ static bool run_density(Callee *self, Runtime *runtime, Slot *io) {
 
 static bool run_distribution(Callee *self, Runtime *runtime, Slot *io) {
   const DistributionCall *call = &((ScalarFunction *)self)->distribution;
-  io[0].real = call->function(call->distribution,
-                              call->random ? session_rng(runtime) : NULL,
-                              &io[1].real);
+  io[0].real =
+      call->function(call->distribution,
+                     call->random ? session_rng(runtime) : NULL, &io[1].real);
   return true;
 }
 
 // Simulations spend most of their time here, so the usual case goes straight.
 static bool run_normal_draw(Callee *self, Runtime *runtime, Slot *io) {
   const double mean = io[1].real, sd = io[2].real;
-  if (!(sd > 0 && isfinite(mean + sd))) return run_distribution(self, runtime, io);
+  if (!(sd > 0 && isfinite(mean + sd)))
+    return run_distribution(self, runtime, io);
   io[0].real = mean + sd * rng_normal(session_rng(runtime));
   return true;
 }
@@ -131,7 +133,8 @@ static bool resolve(ScalarFunction *function, const char *name) {
     function->scalar = op->scalar;
     return op->arity == function->arity;
   }
-  function->callee.run = strcmp(name, "draw:dnorm") == 0 ? run_normal_draw : run_distribution;
+  function->callee.run =
+      strcmp(name, "draw:dnorm") == 0 ? run_normal_draw : run_distribution;
   return distribution_call_find(name, function->arity, &function->distribution);
 }
 

@@ -166,13 +166,9 @@ static bool reverse(Callee *self, Runtime *runtime, Slot *io) {
   return true;
 }
 
-const HelperEntry sequence_helpers[] = {{"colon", colon},
-                                        {"seq_by", seq_by},
-                                        {"seq_length", seq_length},
-                                        {"seq_between", seq_between},
-                                        {"repeat", repeat},
-                                        {"which", which},
-                                        {"flagged", flagged},
-                                        {"all_but", all_but},
-                                        {"reverse", reverse},
-                                        {NULL, NULL}};
+const HelperEntry sequence_helpers[] = {
+    {"colon", colon},           {"seq_by", seq_by},
+    {"seq_length", seq_length}, {"seq_between", seq_between},
+    {"repeat", repeat},         {"which", which},
+    {"flagged", flagged},       {"all_but", all_but},
+    {"reverse", reverse},       {NULL, NULL}};

@@ -80,6 +80,6 @@ static bool quantify(Callee *self, Runtime *runtime, Slot *io) {
 }
 
 const HelperEntry summary_helpers[] = {
-    {"sum", sum},         {"mean", mean},         {"prod", prod},
-    {"inprod", inprod},   {"extreme", extreme},   {"quantify", quantify},
+    {"sum", sum},       {"mean", mean},       {"prod", prod},
+    {"inprod", inprod}, {"extreme", extreme}, {"quantify", quantify},
     {NULL, NULL}};

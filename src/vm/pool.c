@@ -31,7 +31,8 @@ void *pool_allocate(Pool *pool, size_t count, size_t size) {
   if (bytes > LARGEST_CHUNK / 4) return add_chunk(pool, bytes);
   if (bytes > pool->spare_bytes) {
     // Chunks start small, since every routine of every object has a pool.
-    size_t chunk = pool->chunk_bytes < FIRST_CHUNK ? FIRST_CHUNK : pool->chunk_bytes;
+    size_t chunk =
+        pool->chunk_bytes < FIRST_CHUNK ? FIRST_CHUNK : pool->chunk_bytes;
     while (chunk < bytes) chunk *= 2;
     pool->spare = add_chunk(pool, chunk);
     pool->spare_bytes = chunk;

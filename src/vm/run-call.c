@@ -79,7 +79,8 @@ static void bind(Instruction *self, const Program *program, int instance) {
   for (int k = 0; k < self->arity - 1; k++) {
     UserOperand *operand = &room->operand[k];
     operand->size = shape_size(self->arg[k]->shape);
-    fit_extents(self->arg[k], function->ranks[k + 1], instance, operand->extent);
+    fit_extents(self->arg[k], function->ranks[k + 1], instance,
+                operand->extent);
     buffer_reserve(&room->room[k], pool, (size_t)operand->size);
   }
   self->run = run;
@@ -92,6 +93,6 @@ bool resolve_call(Instruction *instruction) {
   if (!instruction->detail || instruction->arity > MOST_USER_OPERANDS + 1)
     return false;
   instruction->operation =
-      strcmp(instruction->name, "call_random") == 0 ? &random : &pure;
+      strncmp(instruction->name, "call_random:", 12) == 0 ? &random : &pure;
   return true;
 }

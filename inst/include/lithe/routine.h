@@ -154,8 +154,10 @@ typedef enum { RANGE_STRICT, RANGE_EMPTY, RANGE_DOWNWARD } RangeRule;
 #define OP_unless_ge(label, a, b, c) UNLESS(a, >=, b, label)
 #define OP_unless_eq(label, a, b, c) UNLESS(a, ==, b, label)
 #define OP_unless_ne(label, a, b, c) UNLESS(a, !=, b, label)
-#define OP_if_false(label, a, b, c) if ((a) == 0) GO(label);
-#define OP_if_none(label, n, b, c) if ((n) == 0) GO(label);
+#define OP_if_false(label, a, b, c)                                            \
+  if ((a) == 0) GO(label);
+#define OP_if_none(label, n, b, c)                                             \
+  if ((n) == 0) GO(label);
 // The length of a:b, negated if it counts down.
 #define OP_count(n, a, b, rule)                                                \
   REQUIRE(__builtin_fabs(a) + __builtin_fabs(b) < 0x1p53, FAULT_RANGE, a, b)   \
@@ -169,7 +171,8 @@ typedef enum { RANGE_STRICT, RANGE_EMPTY, RANGE_DOWNWARD } RangeRule;
   }
 // The last element of a:b, as an index.
 #define OP_range_end(d, a, b, c)                                               \
-  OP_count(d, a, b, RANGE_DOWNWARD) d = (ptrdiff_t)(a) + (d) + ((d) > 0 ? -1 : 1);
+  OP_count(d, a, b, RANGE_DOWNWARD) d =                                        \
+      (ptrdiff_t)(a) + (d) + ((d) > 0 ? -1 : 1);
 #define OP_direction(step, n, b, c)                                            \
   step = (n) < 0 ? -1 : 1;                                                     \
   n *= (step);
@@ -240,7 +243,7 @@ typedef enum { RANGE_STRICT, RANGE_EMPTY, RANGE_DOWNWARD } RangeRule;
   X(if_false, LABEL, REAL, NONE, NONE)                                         \
   X(if_none, LABEL, WHOLE, NONE, NONE)                                         \
   X(count, WHOLE, REAL, REAL, NUMBER)                                          \
-  X(range_end, WHOLE, REAL, REAL, NONE) \
+  X(range_end, WHOLE, REAL, REAL, NONE)                                        \
   X(direction, WHOLE, WHOLE, NONE, NONE)                                       \
   X(loop, LABEL, WHOLE, WHOLE, WHOLE)                                          \
   X(no_return, NONE, NONE, NONE, NONE)                                         \
