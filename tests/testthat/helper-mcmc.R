@@ -1,7 +1,3 @@
-quietly <- function(code, ...) {
-  withNimbleOptions(list(verbose = FALSE, MCMCprogressBar = FALSE, ...), code)
-}
-
 # `code` is quoted, or is statements as text.
 quiet_model <- function(code, ...) {
   if (is.character(code)) {

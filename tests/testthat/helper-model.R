@@ -1,5 +1,3 @@
-quietly <- function(expr) withNimbleOptions(list(verbose = FALSE), expr)
-
 # A model from code written in place.
 model_of <- function(code, ...) quietly(nimbleModel(substitute(code), ...))
 

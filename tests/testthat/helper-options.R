@@ -1,0 +1,3 @@
+quietly <- function(code, ...) {
+  withNimbleOptions(list(verbose = FALSE, MCMCprogressBar = FALSE, ...), code)
+}
