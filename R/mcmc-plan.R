@@ -86,7 +86,7 @@ plan_chain <- function(mcmc) {
 # R does not count C's tables when it decides to collect, so on a large model
 # they would pile on top of its dead vectors.
 collect_garbage <- function(definition) {
-  if (definition$n_nodes > 5e5) gc(verbose = FALSE, full = FALSE)
+  if (definition$n_nodes > 5e5) gc(verbose = FALSE)
 }
 
 # The program's number, from 1; or 0 if it is NULL. `program` is evaluated only

@@ -60,7 +60,19 @@ place_statement <- function(statement, layout) {
     statement$indices <- lapply(statement$indices, `[`, order)
     statement$loop_rank <- order
   }
+  statement$indices <- lapply(statement$indices, compact_range)
+  refs <- lapply(refs, function(ref) {
+    replace(ref, "base", list(compact_range(ref$base)))
+  })
   c(statement, list(refs = refs))
+}
+
+# R holds `a:b` as its two ends.
+compact_range <- function(x) {
+  n <- length(x)
+  is_range <- is.integer(x) && n > 1L && x[[n]] - x[[1L]] == n - 1L &&
+    !is.unsorted(x, strictly = TRUE)
+  if (is_range) x[[1L]]:x[[n]] else x
 }
 
 check_scalar_target <- function(statement, target) {
@@ -86,6 +98,7 @@ link_definition <- function(definition) {
   definition$declaration_of <- rep.int(seq_along(counts), counts)
   definition$stochastic <-
     rep.int(vapply(declarations, `[[`, NA, "stochastic"), counts)
+  collect_garbage(definition)
   built <- .Call(C_engine_new, list(
     n_variables = length(definition$variables), n_cells = definition$n_cells,
     declarations = lapply(declarations, engine_declaration)

@@ -21,6 +21,8 @@ struct Planner {
   int *lane_by_cell;
   int *computed, *terms;
   Span *last_span; // by declaration, for batches to share
+  int *claimed;    // by node: the last `attempt` at a batch that took it
+  int attempt;
   int next_colour; // no class reuses another's, so `taken` is never cleared
 };
 
@@ -37,6 +39,8 @@ Planner *planner_new(Chain *chain, Walk *walk, Pool *scratch, Pool *brief) {
                        POOL_NEW(scratch, int, model->n_nodes),
                        POOL_NEW(scratch, int, model->n_nodes),
                        POOL_NEW(scratch, Span, model->n_declarations),
+                       POOL_NEW(scratch, int, model->n_nodes),
+                       0,
                        0};
   return planner;
 }
@@ -222,20 +226,35 @@ static Batch *start_batch(const Planner *planner, const SamplerClass *class,
   return batch;
 }
 
-static void add_batch(const Planner *planner, const SamplerClass *class,
-                      int *members, int n) {
+// False if another lane of the batch has the node.
+static bool claim(Planner *planner, int node, int lane) {
+  int *claimed = &planner->claimed[node];
+  if (*claimed == planner->attempt && planner->lane_of[node] != lane)
+    return false;
+  *claimed = planner->attempt;
+  planner->lane_of[node] = lane;
+  return true;
+}
+
+// Adds nothing, and returns false, if two of the members share a density.
+static bool add_batch(Planner *planner, const SamplerClass *class, int *members,
+                      int n) {
   Chain *chain = planner->chain;
   const Walk *walk = planner->walk;
   const Reading reading = class->type->reading;
   Batch *batch = start_batch(planner, class, members, n);
   int n_computed = 0;
   int n_terms = 0;
+  planner->attempt++;
   for (int l = 0; l < n; l++) {
+    const int own =
+        chain->model->owner[batch->cell[(ptrdiff_t)l * class->width]];
+    if (!claim(planner, own, l)) return false;
     find_dependants(planner, class, members[l], reading != READS_STATISTICS);
     for (int i = 0; i < walk->n_found; i++) {
       const int node = walk->node[i];
       const int d = chain->model->declaration_of[node];
-      planner->lane_of[node] = l;
+      if (!claim(planner, node, l)) return false;
       if (chain->model->declaration[d].stochastic)
         planner->terms[n_terms++] = node;
       else if (chain->declaration[d].program)
@@ -250,6 +269,7 @@ static void add_batch(const Planner *planner, const SamplerClass *class,
   reserve_room(chain, batch);
   chain->batch[chain->n_batches++] = batch;
   pool_release(planner->brief);
+  return true;
 }
 
 static void add_guests(Chain *chain, const SamplerClass *class) {
@@ -272,6 +292,9 @@ void planner_add_class(Planner *planner, const SamplerClass *class,
   const int n = class->n_samplers;
   int *colour = POOL_NEW(planner->scratch, int, n);
   int *members = POOL_NEW(planner->scratch, int, n);
+  for (int s = 0; s < n; s++) members[s] = s;
+  // Most large classes make one batch, and then need no colours.
+  if (n <= class->max_lanes && add_batch(planner, class, members, n)) return;
   for (int s = 0; s < n; s++) members[s] = s;
   if (n > 1 && class->max_lanes > 1) {
     for (int s = 0; s < n; s++) {

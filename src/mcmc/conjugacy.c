@@ -180,9 +180,25 @@ static int separate_computed(const Prover *prover) {
   return n_computed;
 }
 
+// Follows one path down to a density. Most targets that are not conjugate fail
+// at the first, which spares a search of all that they feed.
+static bool first_dependant_fits(const Prover *prover, int node) {
+  const Model *model = prover->walk->model;
+  do {
+    const Declaration *declaration = declaration_of(model, node);
+    const int cell =
+        index_get(&declaration->target->base, node - declaration->first_node);
+    if (model->edge_start[cell] == model->edge_start[cell + 1]) return true;
+    node = model->readers[model->edge[model->edge_start[cell]]].first_node;
+    if (!prover->live[node]) return true;
+  } while (!declaration_of(model, node)->stochastic);
+  return prover->family->dependant[model->declaration_of[node]] != NULL;
+}
+
 Proof prove_conjugacy(Prover *prover, int target) {
   Walk *walk = prover->walk;
   const Model *model = walk->model;
+  if (!first_dependant_fits(prover, target)) return (Proof){0};
   const int size = node_cells(model, target, prover->slice_cells);
   walk_begin(walk, prover->live);
   walk_down(walk, prover->slice_cells, size, REACH_STOCHASTIC);

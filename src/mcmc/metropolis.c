@@ -11,7 +11,9 @@ double adapt_scale(double *tuning, const Settings *settings, int dimension) {
   const double elapsed = tuning[TUNING_ELAPSED] + tuning[TUNING_TRIED];
   const double windows = elapsed / tuning[TUNING_TRIED];
   const double weight = quick ? 0 : pow(windows + 3, -settings->adapt_exponent);
-  tuning[TUNING_SCALE] *= exp(miss * (quick ? 4 / sqrt(windows) : 10 * weight));
+  tuning[TUNING_SCALE] *=
+      exp(miss *
+          (quick ? 3 / sqrt(windows + windows * windows / 100) : 10 * weight));
   tuning[TUNING_ELAPSED] = elapsed;
   tuning[TUNING_TRIED] = tuning[TUNING_ACCEPTED] = 0;
   return weight;

@@ -13,13 +13,9 @@ typedef enum {
   SCALE_TUNING_SIZE
 } ScaleTuning;
 
-// A quick start cuts the first adaptation interval into windows this long.
-enum { QUICK_WINDOW = 10 };
-
+// A quick start adapts after every proposal of the first interval.
 static inline int quick_start_length(const Settings *settings) {
-  return settings->quick_start
-             ? settings->adapt_interval / QUICK_WINDOW * QUICK_WINDOW
-             : 0;
+  return settings->quick_start ? settings->adapt_interval : 0;
 }
 
 // Counts a proposal. True if that ends a window.
@@ -27,9 +23,8 @@ static inline bool count_proposal(double *tuning, const Settings *settings,
                                   int quick_length, double accepted) {
   tuning[TUNING_ACCEPTED] += accepted;
   tuning[TUNING_TRIED] += 1;
-  return tuning[TUNING_TRIED] >= (tuning[TUNING_ELAPSED] < quick_length
-                                      ? QUICK_WINDOW
-                                      : settings->adapt_interval);
+  return tuning[TUNING_ELAPSED] < quick_length ||
+         tuning[TUNING_TRIED] >= settings->adapt_interval;
 }
 
 // Moves the scale towards the best acceptance rate for the dimension, and

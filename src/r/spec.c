@@ -25,7 +25,17 @@ Pool new_pool(void) {
 
 static Index read_index(SEXP vector) {
   if (Rf_isNull(vector)) return (Index){0};
-  return index_borrow(INTEGER(vector), Rf_length(vector));
+  // Asking for the elements of a compact range would make R spell them out.
+  const int n = Rf_length(vector);
+  bool is_range = n > 1 && !INTEGER_OR_NULL(vector);
+  const int first = is_range ? INTEGER_ELT(vector, 0) : 0;
+  for (int i = 0; i < n && is_range; i += BLOCK_LANES) {
+    int part[BLOCK_LANES];
+    const R_xlen_t count = INTEGER_GET_REGION(vector, i, BLOCK_LANES, part);
+    for (int k = 0; k < count; k++) is_range &= part[k] == first + i + k;
+  }
+  if (is_range) return (Index){.first = first, .step = 1};
+  return index_borrow(INTEGER(vector), n);
 }
 
 static Axis *read_axes(SEXP extents, SEXP strides, Pool *pool) {
