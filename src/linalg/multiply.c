@@ -1,5 +1,8 @@
 // Products of general matrices.
 #include "linalg/lapack.h"
+#include "math/elementwise.h"
+
+enum { SHORT_ROWS = 4 };
 
 // The distances between neighbours in a matrix as it is oriented.
 typedef struct {
@@ -17,21 +20,49 @@ static bool is_small(int rows, int inner, int cols) {
 static void multiply_vector(int rows, int cols, const double *a,
                             Orientation orientation, const double *x,
                             double *out) {
-  const int stored_rows = orientation == AS_IS ? rows : cols;
-  const int stored_cols = orientation == AS_IS ? cols : rows;
-  F77_CALL(dgemv)
-  (blas_orientation(orientation), &stored_rows, &stored_cols, &one, a,
-   &stored_rows, x, &unit_stride, &zero, out, &unit_stride FCONE);
+  // Samplers do this thousands of times a second, too often to wake threads.
+  static const VectorHelpers *vector;
+  if (!vector) vector = vector_helpers();
+  if (orientation == AS_IS) {
+    vector->combine_columns(rows, out, a, rows, cols, x);
+    return;
+  }
+  for (int i = 0; i < rows; i++)
+    out[i] = vector->dot(cols, a + (size_t)i * (size_t)cols, x);
 }
 
 static Orientation flipped(Orientation orientation) {
   return orientation == AS_IS ? TRANSPOSED : AS_IS;
 }
 
+// `rows` is a constant at each call, so that a column stays in registers.
+static inline __attribute__((always_inline)) void
+multiply_short(int rows, int inner, int cols, const double *a, const double *b,
+               double *out) {
+  for (int j = 0; j < cols; j++, b += inner, out += rows) {
+    double sum[SHORT_ROWS] = {0};
+    for (int k = 0; k < inner; k++) {
+      _Pragma("GCC unroll 4") for (int i = 0; i < rows; i++) sum[i] +=
+          a[i + k * rows] * b[k];
+    }
+    _Pragma("GCC unroll 4") for (int i = 0; i < rows; i++) out[i] = sum[i];
+  }
+}
+
 void linalg_multiply(int rows, int inner, int cols, const double *a,
                      Orientation a_orientation, const double *b,
                      Orientation b_orientation, double *out) {
-  if (is_small(rows, inner, cols)) {
+  const bool is_short = a_orientation == AS_IS && b_orientation == AS_IS &&
+                        is_small(rows, inner, cols);
+  if (is_short && rows == 1) {
+    multiply_short(1, inner, cols, a, b, out);
+  } else if (is_short && rows == 2) {
+    multiply_short(2, inner, cols, a, b, out);
+  } else if (is_short && rows == 3) {
+    multiply_short(3, inner, cols, a, b, out);
+  } else if (is_short && rows == SHORT_ROWS) {
+    multiply_short(SHORT_ROWS, inner, cols, a, b, out);
+  } else if (is_small(rows, inner, cols)) {
     const Strides left = strides_of(rows, inner, a_orientation);
     const Strides right = strides_of(inner, cols, b_orientation);
     for (int j = 0; j < cols; j++)

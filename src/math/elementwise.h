@@ -36,6 +36,8 @@ typedef struct {
   double (*sum_difference)(int n, const double *x, const double *y);
   // total[i] += x[i]
   void (*add_to)(int n, double *total, const double *x);
+  // total[i] += x[i], or NaN where that is negative
+  void (*add_weights)(int n, double *total, const double *x);
   // total[i] += factor * x[i]
   void (*add_multiple)(int n, double *total, double factor, const double *x);
   // flag[i] = 1 if x[i] < y[i], else 0, even for NaN. `flag` may be `x`.

@@ -237,6 +237,6 @@ static const ElementwiseOp ops[] = {
 
 const KernelSet KERNEL_SET = {ops,
                               sizeof ops / sizeof *ops,
-                              {sum, dot, sum_difference, add_to, add_multiple,
-                               flag_less, copy_where, combine_columns,
-                               select_elements}};
+                              {sum, dot, sum_difference, add_to, add_weights,
+                               add_multiple, flag_less, copy_where,
+                               combine_columns, select_elements}};

@@ -45,6 +45,14 @@ static void add_to(int n, double *total, const double *x) {
   for (; i < n; i++) total[i] += x[i];
 }
 
+static void add_weights(int n, double *total, const double *x) {
+  int i = 0;
+  for (; i + WIDTH <= n; i += WIDTH)
+    store(total + i,
+          nan_unless(~WHERE(load(x + i) < 0), load(total + i) + load(x + i)));
+  for (; i < n; i++) total[i] += x[i] < 0 ? NAN : x[i];
+}
+
 static void add_multiple(int n, double *total, double factor, const double *x) {
   int i = 0;
   for (; i + WIDTH <= n; i += WIDTH)

@@ -81,30 +81,46 @@ static void run_special_step(const Cursor *cursor, const Step *step) {
   if (lanes != saved) memcpy(saved, lanes, (size_t)block->n * sizeof(double));
 }
 
+static inline void run_lane_steps(Cursor *cursor) {
+  const Schedule *schedule = cursor->schedule;
+  const Step *end = schedule->step + schedule->n_steps;
+  for (const Step *step = schedule->step + schedule->n_shared; step < end;
+       step++) {
+    if (step->action == STEP_COMPUTE)
+      step->instruction->run(step->instruction, &cursor->block,
+                             cursor->machine);
+    else
+      run_special_step(cursor, step);
+  }
+}
+
 void cursor_evaluate(Cursor *cursor) {
   Program *program = cursor->program;
-  const Schedule *schedule = cursor->schedule;
-  Machine *machine = cursor->machine;
   const int first = span_get(&cursor->span, cursor->offset);
   if (program->bound_instance < 0 ||
       (program->ragged &&
        !program_same_shapes(program, program->bound_instance, first)))
     program_bind(program, first);
-
-  const Step *step = schedule->step;
-  const Step *lane_steps = step + schedule->n_shared;
-  const Step *end = step + schedule->n_steps;
   if (cursor->offset == 0) {
     const Block alone = {1, first, NULL};
-    for (; step < lane_steps; step++)
-      step->instruction->run(step->instruction, &alone, machine);
+    const Step *step = cursor->schedule->step;
+    for (int s = 0; s < cursor->schedule->n_shared; s++)
+      step[s].instruction->run(step[s].instruction, &alone, cursor->machine);
   }
   cursor->block = next_block(cursor, first);
-  for (step = lane_steps; step < end; step++) {
-    if (step->action == STEP_COMPUTE)
-      step->instruction->run(step->instruction, &cursor->block, machine);
-    else
-      run_special_step(cursor, step);
+  run_lane_steps(cursor);
+}
+
+void cursor_finish(Cursor *cursor) {
+  if (!cursor->span.serial || cursor->program->ragged) {
+    while (cursor_next(cursor)) continue;
+    return;
+  }
+  // A recursion has no blocks to form, and one instance costs little else.
+  if (!cursor_next(cursor)) return;
+  while (++cursor->offset < cursor->span.count) {
+    cursor->block.first = span_get(&cursor->span, cursor->offset);
+    run_lane_steps(cursor);
   }
 }
 

@@ -48,9 +48,8 @@ static inline bool cursor_next(Cursor *cursor) {
   return true;
 }
 
-static inline void cursor_finish(Cursor *cursor) {
-  while (cursor_next(cursor)) continue;
-}
+// Runs the rest of the span, for its stores.
+void cursor_finish(Cursor *cursor);
 
 static inline Value cursor_output(const Cursor *cursor, int k) {
   return cursor->program->output[k]->value;

@@ -7,16 +7,16 @@
 
 typedef struct {
   const VectorHelpers *vector;
-  Kernel *log;
+  Kernel *log, *divide;
 } Categorical;
 
 // NaN where a weight is negative.
-static void total_weights(Value weight, int size, int n, double *total) {
+static void total_weights(const Categorical *categorical, Value weight,
+                          int size, int n, double *total) {
   memset(total, 0, (size_t)n * sizeof(double));
-  for (int e = 0; e < size; e++) {
-    const double *lane = weight.at + (ptrdiff_t)e * weight.stride;
-    for (int l = 0; l < n; l++) total[l] += lane[l] >= 0 ? lane[l] : NAN;
-  }
+  for (int e = 0; e < size; e++)
+    categorical->vector->add_weights(n, total,
+                                     weight.at + (ptrdiff_t)e * weight.stride);
 }
 
 // With few weights, shared by all lanes, each log is taken once.
@@ -38,18 +38,20 @@ static void run(Instruction *self, const Block *block, Machine *machine) {
   const Value weight = self->arg[1]->value;
   const int size = shape_size(self->arg[1]->shape);
   const int n = has_varying_operand(self) ? block->n : 1;
-  double total[BLOCK_LANES];
+  double total[BLOCK_LANES + LANE_PADDING];
   double share[BLOCK_LANES + LANE_PADDING];
   publish(self, n);
-  total_weights(weight, size, weight.step ? n : 1, total);
+  total_weights(categorical, weight, size, weight.step ? n : 1, total);
   if (!weight.step && size < n && look_up_logs(self, n, total[0])) return;
   for (int l = 0; l < n; l++) {
     const double x = value_get(category, 0, l);
     double chosen = isnan(x) ? x : 0;
     if (x >= 1 && x <= size && x == (int)x)
       chosen = value_get(weight, (int)x - 1, l);
-    share[l] = chosen / total[weight.step ? l : 0];
+    self->out[l] = chosen;
   }
+  categorical->divide(n, share,
+                      (Lanes[]){{self->out, 1}, {total, weight.step}});
   categorical->log(n, self->out, (Lanes[]){{share, 1}});
 }
 
@@ -66,7 +68,8 @@ static void bind(Instruction *self, const Program *program, int instance) {
   if (self->memory) return;
   Categorical *categorical = POOL_NEW(program->workspace->pool, Categorical, 1);
   *categorical =
-      (Categorical){vector_helpers(), elementwise_find("log")->kernel};
+      (Categorical){vector_helpers(), elementwise_find("log")->kernel,
+                    elementwise_find("div")->kernel};
   self->memory = categorical;
   self->run = run;
 }

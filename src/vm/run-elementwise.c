@@ -89,7 +89,38 @@ DEFINE_ARITHMETIC(run_sub, -)
 DEFINE_ARITHMETIC(run_mul, *)
 DEFINE_ARITHMETIC(run_div, /)
 
+static void run_square(Instruction *self, const Block *block,
+                       Machine *machine) {
+  const Value *a = &self->arg[0]->value;
+  if (a->step) {
+    run_kernel(self, block, machine);
+    return;
+  }
+  self->out[0] = a->at[0] * a->at[0];
+  publish(self, 1);
+}
+
+static void run_muladd(Instruction *self, const Block *block,
+                       Machine *machine) {
+  (void)machine;
+  const Value *a = &self->arg[0]->value;
+  const Value *b = &self->arg[1]->value;
+  const Value *c = &self->arg[2]->value;
+  if (a->step | b->step | c->step) {
+    const Lanes arg[] = {{a->at, a->step}, {b->at, b->step}, {c->at, c->step}};
+    publish(self, block->n);
+    self->kernel(block->n, self->out, arg);
+    return;
+  }
+  // Kept apart, so that no processor fuses the two.
+  const volatile double product = a->at[0] * b->at[0];
+  self->out[0] = product + c->at[0];
+  publish(self, 1);
+}
+
 static Runner *scalar_runner(const char *name) {
+  if (strcmp(name, "square") == 0) return run_square;
+  if (strcmp(name, "muladd") == 0) return run_muladd;
   if (strcmp(name, "add") == 0) return run_add;
   if (strcmp(name, "sub") == 0) return run_sub;
   if (strcmp(name, "mul") == 0) return run_mul;

@@ -44,8 +44,10 @@ static void note_fault(Machine *machine, IndexFault fault) {
 }
 
 // Moves each lane's cell by its random indices, or to NO_CELL if one is bad.
-static void apply_choices(const Instruction *self, const Block *block,
+// True if none is.
+static bool apply_choices(const Instruction *self, const Block *block,
                           Machine *machine, int *cell) {
+  bool all_chosen = true;
   for (int k = 0; k < self->arity; k++) {
     const Value index = self->arg[k]->value;
     const double extent = self->ref->choice[k].extent.first;
@@ -57,14 +59,17 @@ static void apply_choices(const Instruction *self, const Block *block,
         continue;
       }
       cell[l] = NO_CELL;
+      all_chosen = false;
       note_fault(machine,
                  (IndexFault){self->ref, k, block_instance(block, l), chosen});
     }
   }
+  return all_chosen;
 }
 
 // Whether the block's bases repeat (step 0) or are consecutive (step 1).
-static bool is_regular(const Index *base, const Block *block, int *step) {
+static inline bool is_regular(const Index *base, const Block *block,
+                              int *step) {
   *step = 0;
   if (block->n == 1 || index_is_constant(base)) return true;
   return !block->list &&
@@ -82,7 +87,7 @@ static void load_scalar(Instruction *self, const Block *block,
   const Index *base = &self->ref->base;
   const double *store = machine->store;
   int step = 0;
-  if (is_regular(base, block, &step)) {
+  if (block->n == 1 || is_regular(base, block, &step)) {
     self->value = (Value){store + index_get(base, block->first), step, 1};
     return;
   }
@@ -132,7 +137,7 @@ static void load_general(Instruction *self, const Block *block,
   const Block lanes = same ? (Block){1, block->first, NULL} : *block;
   int cell[BLOCK_LANES];
   find_bases(&ref->base, &lanes, cell);
-  apply_choices(self, &lanes, machine, cell);
+  const bool all_chosen = apply_choices(self, &lanes, machine, cell);
 
   const int n = lanes.n;
   const int size = shape_size(self->shape);
@@ -143,6 +148,11 @@ static void load_general(Instruction *self, const Block *block,
       if (listed) lay_out(self, block_instance(block, l));
       for (int e = 0; e < size; e++)
         out[e * n + l] = cell[l] == NO_CELL ? NAN : store[cell[l] + offset[e]];
+    }
+  } else if (all_chosen) {
+    for (int e = 0; e < size; e++, out += n) {
+      const double *element = store + offset[e];
+      UNROLL for (int l = 0; l < n; l++) out[l] = element[cell[l]];
     }
   } else {
     for (int e = 0; e < size; e++, out += n)
