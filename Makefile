@@ -8,12 +8,12 @@ NEED := Rscript tools/dependencies.R "$(LIBRARY)"
 INSTALLED := build/library/lithe/DESCRIPTION
 
 C_SOURCES := $(wildcard src/*.c src/*/*.c)
-C_HEADERS := $(wildcard src/*/*.h)
+C_HEADERS := $(wildcard src/*/*.h inst/include/lithe/*.h)
 # The folders are listed so that removing a file counts as a change.
 PACKAGE := DESCRIPTION NAMESPACE configure src/Makevars.in R man \
   $(wildcard R/*.R man/*.Rd inst/*/*) $(C_SOURCES) $(C_HEADERS)
 
-C_FLAGS = -Isrc -isystem "$(shell Rscript -e 'cat(R.home("include"))')" \
+C_FLAGS = -Isrc -Iinst/include -isystem "$(shell Rscript -e 'cat(R.home("include"))')" \
   $(filter -D%,$(shell grep ^PKG_CPPFLAGS src/Makevars.in))
 EACH_SOURCE = printf '%s\n' $(C_SOURCES) | xargs -P $(JOBS) -I FILE
 

@@ -7,8 +7,9 @@ here <- dirname(normalizePath(script))
 measure <- source(file.path(here, "measure.R"))$value
 reference <- read.delim(file.path(here, "reference.tsv"))
 
-# gp spends its time in LAPACK, which is the same for every engine.
-left_out_of_mean <- "gp"
+# gp spends its time in LAPACK, which is the same for every engine, and scr
+# in a user's function.
+left_out_of_mean <- c("gp", "scr")
 greatest_z <- 5
 
 # The largest distance from the reference, in Monte Carlo standard errors.
