@@ -41,9 +41,13 @@ compileNimble <- function(..., project, dirName = NULL, projectName = "",
   })
   if (missing(project)) project <- if (any(is_model)) units[is_model][[1L]]
   job <- new_job(project, as_flag(resetFunctions))
-  job$fresh <- lapply(Filter(is.list, units[!is_model]), state_of)
+  for (unit in Filter(is.list, units[!is_model])) {
+    job$units[[state_of(unit)]] <- TRUE
+  }
   units[!is_model] <- linking(lapply(units[!is_model], function(unit) {
-    link_methods(compile_value(unit, job))
+    copy <- compile_value(unit, job)
+    if (is.list(copy)) assign("is_unit", TRUE, state_of(copy))
+    link_methods(copy)
   }))
   if (length(units) == 1L) units[[1L]] else units
 }
@@ -56,7 +60,8 @@ flatten_units <- function(units) {
     }
     if (!is.list(unit) || is.object(unit)) {
       abort(
-        "argument", quoted(name), " is not a model, an MCMC or a nimbleFunction.",
+        "argument", quoted(name),
+        " is not a model, an MCMC or a nimbleFunction.",
         if (!is.null(generator_of(unit))) " It is a generator: call it first."
       )
     }
@@ -73,20 +78,25 @@ is_nimble_function <- function(f) {
 compile_model <- function(state) {
   copy <- copy_model(state)
   copy$is_compiled <- TRUE
+  # A token tells which model was copied, without keeping that model alive.
+  state$token <- state$token %||% new.env(parent = emptyenv())
+  copy$origin <- state$token
   state$compiled <- copy
 }
 
-# One call's work: the `copies` made so far, the `project` that they join, the
-# model that the user has `chosen`, and the `models` that any of them uses.
+# One call's work: the `units` asked for, the `copies` made so far, the
+# `project` that they join, the model that the user has `chosen`, and the
+# `models` that any of them uses.
 new_job <- function(project = NULL, reset = FALSE) {
   job <- list2env(parent = emptyenv(), list(
     copies = utils::hashtab("address"), project = new.env(parent = emptyenv()),
-    models = new.env(parent = emptyenv()), reuses = !reset
+    models = new.env(parent = emptyenv()), reuses = !reset,
+    units = utils::hashtab("address")
   ))
   if (is.model(project)) {
     job$project <- compiled_model(state_of(project), job)
     if (is.Cmodel(project)) job$chosen <- job$project
-  } else if (is.nf(project)) {
+  } else if (is.nf(project) || inherits(project, "lithe_mcmc")) {
     object <- state_of(project)
     job$project <- object$project %||% object$compiled$project %||% job$project
   }
@@ -94,7 +104,7 @@ new_job <- function(project = NULL, reset = FALSE) {
 }
 
 compiled_model <- function(model, job) {
-  if (!is.null(job$chosen) && identical(job$chosen$recipe, model$recipe)) {
+  if (!is.null(model$token) && identical(job$chosen$origin, model$token)) {
     model <- job$chosen
   } else if (!model$is_compiled) {
     model <- model$compiled %||% compile_model(model)
@@ -111,6 +121,9 @@ compile_value <- function(x, job) {
   if (is.model(x)) {
     return(model_handle(compiled_model(state_of(x), job)))
   }
+  if (is_samples(x)) {
+    return(compile_samples(state_of(x), job))
+  }
   copier <- if (inherits(x, "lithe_object")) {
     copy_object
   } else if (inherits(x, "lithe_mcmc")) {
@@ -125,6 +138,20 @@ compile_value <- function(x, job) {
   x
 }
 
+# Draws are those of the MCMC's latest copy. One made now takes them over.
+compile_samples <- function(samples, job) {
+  mcmc <- samples$mcmc
+  if (is.null(mcmc$project)) {
+    is_new <- is.null(mcmc$compiled) || is_asked_for(mcmc, job)
+    copy <- if (is_new) shared_copy(mcmc, job, copy_mcmc) else mcmc$compiled
+    if (is.null(copy$stream)) copy$draws <- mcmc$draws
+    mcmc <- copy
+  }
+  recorded_samples(mcmc, samples$set)
+}
+
+is_asked_for <- function(state, job) !is.null(job$units[[state]])
+
 # An object is copied once for a project, so that what was shared stays so.
 # `fill(copy, state, job)` completes a copy that is already known by then.
 shared_copy <- function(state, job, fill) {
@@ -132,12 +159,15 @@ shared_copy <- function(state, job, fill) {
     return(job$copies[[state]])
   }
   former <- if (is.null(state$project)) state$compiled else state
-  is_fresh <- any(vapply(job$fresh, identical, NA, state))
+  # Asking twice for one object gives two copies.
+  is_fresh <- is_asked_for(state, job) && isTRUE(former$is_unit)
   if (job$reuses && !is_fresh && identical(former$project, job$project)) {
     job$models$all <- unique(c(job$models$all, former$models$all))
     return(former)
   }
-  copy <- job$copies[[state]] <- new_state(project = job$project, models = job$models)
+  copy <- job$copies[[state]] <- new_state(
+    project = job$project, models = job$models
+  )
   fill(copy, state, job)
   state$compiled <- copy
 }
@@ -153,21 +183,30 @@ copy_object <- function(copy, object, job) {
   list2env(mget(c("sources", "types"), object), copy)
   copy$is_compiled <- TRUE
   is_given <- vapply(names(object$members), function(name) {
-    name != "..." && !is_empty_argument(do.call(substitute, list(as.name(name), object$members)))
+    code <- list(as.name(name), object$members)
+    name != "..." && !is_empty_argument(do.call(substitute, code))
   }, NA)
   names <- setdiff(names(which(is_given)), names(object$sources))
-  # Only what code uses is compiled: setup may hold much else.
   used <- unique(unlist(lapply(object$sources, free_names)))
-  copy$members <- list2env(mget(names, object$members), parent = parent.env(object$members))
-  for (name in if (length(object$sources) > 0L) intersect(names, used) else names) {
-    assign(name, compile_value(object$members[[name]], job), copy$members)
+  copy$members <- list2env(
+    mget(names, object$members), parent = parent.env(object$members)
+  )
+  for (name in names) {
+    value <- object$members[[name]]
+    if (!is.function(value) || name %in% used) {
+      assign(name, compile_value(value, job), copy$members)
+    }
   }
-  capture(copy, setdiff(used, c(names, names(object$sources))), object$members, job)
+  capture(
+    copy, setdiff(used, c(names, names(object$sources))), object$members, job
+  )
 }
 
 free_names <- function(source) {
   cached(cache_of(source), "free_names", {
-    names <- c(all.names(source$body), unlist(lapply(source$formals, all.names)))
+    names <- c(
+      all.names(source$body), unlist(lapply(source$formals, all.names))
+    )
     unique(c(names, source$foreign$name))
   })
 }
@@ -176,22 +215,29 @@ free_names <- function(source) {
 # that the object works in any process.
 capture <- function(object, names, env, job) {
   locals <- unlist(lapply(object$sources, function(source) {
-    cached(cache_of(source), "locals", c(names(source$formals), assigned_names(source$body)))
+    cached(
+      cache_of(source), "locals",
+      c(names(source$formals), assigned_names(source$body))
+    )
   }))
   r_name <- object$sources$run$foreign$name
   for (name in setdiff(names, built_in_names())) {
     value <- find_user_object(name, env)
-    keep <- is_nimble_function(value) || inherits(value, "lithe_list_generator") ||
-      is_plain_data(value) && !name %in% locals || identical(name, r_name)
-    if (keep && !is.null(value)) {
-      assign(name, if (identical(name, r_name)) value else compile_value(value, job), object$members)
+    is_code <- is_nimble_function(value) ||
+      inherits(value, "lithe_list_generator")
+    if (identical(name, r_name) && !is.null(value)) {
+      assign(name, value, object$members)
+    } else if (is_code || is_plain_data(value) && !name %in% locals) {
+      assign(name, compile_value(value, job), object$members)
     }
   }
 }
 
 # NIMBLE defines some of these as nimbleFunctions, but lithe's own are meant.
 built_in_names <- function() {
-  cached(method_cache, "built_in_names", c(names(special_forms()), "pi", "T", "F"))
+  cached(
+    method_cache, "built_in_names", c(names(special_forms()), "pi", "T", "F")
+  )
 }
 
 find_user_object <- function(name, env) {
@@ -205,7 +251,9 @@ find_user_object <- function(name, env) {
 }
 
 compile_function <- function(f, job) {
-  if (identical(f, decide)) f <- cached(method_cache, "decide", decide_definition())
+  if (identical(f, decide)) {
+    f <- cached(method_cache, "decide", decide_definition())
+  }
   source <- source_of(f)
   if (is.null(source)) {
     return(f)

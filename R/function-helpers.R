@@ -2,23 +2,28 @@
 # used, since R loads this file before those that they need.
 
 # The function that makes `definition` once, and then calls it.
-made_once <- function(name, definition, ...) cached(method_cache, name, definition)(...)
+made_once <- function(name, definition, ...) {
+  cached(method_cache, name, definition)(...)
+}
 
 #' Building blocks for algorithms
 #'
 #' `decide()` accepts or rejects a Metropolis-Hastings proposal. The others are
 #' generators, for setup code; `run()` on their result does the following.
 #'
-#' * `decideAndJump`: `run(modelLP1, modelLP0, propLP1, propLP0)` decides, copies
-#'   the target and its dependants from the model to `mvSaved` or back, and
-#'   returns the decision.
+#' * `decideAndJump`: `run(modelLP1, modelLP0, propLP1, propLP0)` decides,
+#'   copies the target and its dependants from the model to `mvSaved` or back,
+#'   and returns the decision.
 #' * `setAndCalculate`, `setAndCalculateOne`: `run(targetValues)` sets the nodes
 #'   and calculates their dependants. `setAndCalculateDiff` returns the change.
 #' * `calcNodes`, `simNodes`, `getLogProbNodes`: `calculate`, `simulate` or
-#'   `getLogProb` on the nodes and, for the first two, their dependants.
+#'   `getLogProb` on the nodes. Except in `simNodes`, their dependants count.
 #' * `calcNodesMV`, `getLogProbNodesMV`: the same for each row of `mv`, giving a
 #'   vector; `calcNodesMV`'s `run(saveLP = TRUE)` stores the log densities too.
 #'   `simNodesMV`: `run(m)` fills `m` rows with draws.
+#' * `calcAdaptationFactor`: `run(acceptanceRate)` gives the factor by which to
+#'   multiply a random walk's scale, `getGamma1()` the weight of that step, and
+#'   `reset()` starts again.
 #' * `initializeModel`: draws the nodes that have no value, and calculates all.
 #'
 #' @param logMetropolisRatio A number. `NA` is a rejection.
@@ -26,6 +31,8 @@ made_once <- function(name, definition, ...) cached(method_cache, name, definiti
 #' @param mvSaved,mv A [modelValues()] for it.
 #' @param target,targetNode,targetNodes,nodes Character vectors of node names.
 #'   `nodes` defaults to all.
+#' @param paramDimension The number of elements that a sampler updates.
+#' @param adaptFactorExponent The power at which adaptation dies away.
 #' @param UNUSED,calcNodes,silent Accepted, with no effect.
 #' @return `TRUE` or `FALSE` from `decide()`; an object from the others.
 #' @examples
@@ -39,12 +46,13 @@ decide <- function(logMetropolisRatio) {
 
 # nolint start: object_usage_linter, object_name_linter. Run code is not R.
 decide_definition <- function() {
-  nimbleFunction(where = topenv(), run = function(logMetropolisRatio = double(0)) {
+  run <- function(logMetropolisRatio = double(0)) {
     returnType(logical(0))
     if (is.na(logMetropolisRatio)) return(FALSE)
     if (logMetropolisRatio > 0) return(TRUE)
     return(runif(1, 0, 1) < exp(logMetropolisRatio))
-  })
+  }
+  nimbleFunction(run = run, where = topenv())
 }
 
 #' @rdname decide
@@ -69,12 +77,14 @@ decideAndJump <- function(model, mvSaved, target, UNUSED, calcNodes) {
 }
 
 setter_definition <- function(rank, task) {
-  run <- eval(bquote(function(targetValues) {
+  argument <- if (rank == 0) "targetValue" else "targetValues"
+  body <- bquote({
     returnType(double(0))
-    values(model, targets) <<- targetValues
+    values(model, targets) <<- .(as.name(argument))
     return(.(as.name(task))(model, nodes))
-  }))
-  formals(run)$targetValues <- call("double", rank)
+  })
+  types <- stats::setNames(list(call("double", rank)), argument)
+  run <- as.function(c(types, body))
   nimbleFunction(where = topenv(), run = run, setup = function(model, targets) {
     nodes <- model$getDependencies(targets)
   })
@@ -83,19 +93,26 @@ setter_definition <- function(rank, task) {
 #' @rdname decide
 #' @export
 setAndCalculate <- function(model, targetNodes) {
-  made_once("setAndCalculate", setter_definition(1, "calculate"), model, targetNodes)
+  made_once(
+    "setAndCalculate", setter_definition(1, "calculate"), model, targetNodes
+  )
 }
 
 #' @rdname decide
 #' @export
 setAndCalculateDiff <- function(model, targetNodes) {
-  made_once("setAndCalculateDiff", setter_definition(1, "calculateDiff"), model, targetNodes)
+  made_once(
+    "setAndCalculateDiff", setter_definition(1, "calculateDiff"), model,
+    targetNodes
+  )
 }
 
 #' @rdname decide
 #' @export
 setAndCalculateOne <- function(model, targetNode) {
-  made_once("setAndCalculateOne", setter_definition(0, "calculate"), model, targetNode)
+  made_once(
+    "setAndCalculateOne", setter_definition(0, "calculate"), model, targetNode
+  )
 }
 
 # An object whose `run` works on the nodes, or on all, in the graph's order.
@@ -108,7 +125,8 @@ on_nodes <- function(name, run, model, nodes, mv = NULL, below = FALSE) {
     model$topologicallySortNodes(nodes)
   }
   made_once(
-    name, nimbleFunction(function(model, nodes, mv) NULL, run, where = topenv()),
+    name,
+    nimbleFunction(function(model, nodes, mv) NULL, run, where = topenv()),
     model, nodes, mv
   )
 }
@@ -161,7 +179,7 @@ calcNodesMV <- function(model, mv, nodes) {
       if (saveLP) nimCopy(model, mv, nodes, rowTo = i, logProb = TRUE)
     }
     return(result)
-  }, model, nodes, mv)
+  }, model, nodes, mv, below = TRUE)
 }
 
 #' @rdname decide
@@ -175,7 +193,36 @@ getLogProbNodesMV <- function(model, mv, nodes) {
       result[i] <- getLogProb(model, nodes)
     }
     return(result)
-  }, model, nodes, mv)
+  }, model, nodes, mv, below = TRUE)
+}
+
+# The rate to aim for falls with the dimension, towards 0.234.
+#' @rdname decide
+#' @export
+calcAdaptationFactor <- function(paramDimension, adaptFactorExponent) {
+  rates <- c(0.44, 0.35, 0.32, 0.25, 0.234)
+  made_once("calcAdaptationFactor", nimbleFunction(
+    where = topenv(),
+    setup = function(optimalAR, adaptFactorExponent) {
+      timesAdapted <- gamma1 <- 0
+    },
+    run = function(acceptanceRate = double(0)) {
+      returnType(double(0))
+      timesAdapted <<- timesAdapted + 1
+      gamma1 <<- (timesAdapted + 3)^-adaptFactorExponent
+      return(exp(10 * gamma1 * (acceptanceRate - optimalAR)))
+    },
+    methods = list(
+      getGamma1 = function() {
+        returnType(double(0))
+        return(gamma1)
+      },
+      reset = function() {
+        timesAdapted <<- 0
+        gamma1 <<- 0
+      }
+    )
+  ), rates[[min(as_count(paramDimension), 5L)]], adaptFactorExponent)
 }
 
 #' @rdname decide

@@ -29,7 +29,9 @@ member_type <- function(object, name) {
 
 member_cell <- function(object, name) {
   cached(cache_of(object), paste("cell", name), {
-    new_cell(object$members[[name]], member_type(object, name), name, object$members)
+    new_cell(
+      object$members[[name]], member_type(object, name), name, object$members
+    )
   })
 }
 
@@ -54,17 +56,26 @@ set_member <- function(object, name, value) {
     leaf <- to_leaves(value, type, quoted(name))[[1L]]
     cell <- cache_of(object)[[paste("cell", name)]]
     if (!is.null(cell)) .Call(C_member_set, cell, leaf)
-  } else if (object$is_compiled && !is_plain_data(former) && !identical(former, value)) {
+  } else if (is_linked(object, name) && !identical(former, value)) {
     abort("argument", quoted(name), " cannot be replaced once it is compiled.")
   }
   assign(name, value, object$members)
+}
+
+# Compiled code has resolved its models, objects and node names once for all.
+is_linked <- function(object, name) {
+  value <- object$members[[name]]
+  is_used <- name %in% unlist(lapply(object$sources, free_names))
+  object$is_compiled &&
+    (!is_plain_data(value) || is.character(value) && is_used)
 }
 
 get_member <- function(object, name) {
   if (object$is_compiled && name %in% names(object$sources)) {
     return(compiled_function(object, name))
   }
-  get0(name, object$members, inherits = FALSE) %||% refuse_member(name, "The object")
+  get0(name, object$members, inherits = FALSE) %||%
+    refuse_member(name, "The object")
 }
 
 #' @export
@@ -82,7 +93,9 @@ get_member <- function(object, name) {
 }
 
 #' @export
-`$<-.lithe_object` <- function(x, name, value) `[[<-.lithe_object`(x, name, value)
+`$<-.lithe_object` <- function(x, name, value) {
+  `[[<-.lithe_object`(x, name, value)
+}
 
 #' @rawNamespace S3method(utils::.DollarNames, lithe_object)
 .DollarNames.lithe_object <- function(x, pattern = "") {
@@ -112,7 +125,8 @@ print.lithe_object <- function(x, ...) {
 #' @param f,obj Any object.
 #' @param ... Names of members. All are kept in any case.
 #' @return The member or method. `is.nf()` tells whether `f` is such an object,
-#'   and `is.Cnf()` whether it is compiled. `setupOutputs()` and
+#'   and `is.Cnf()` whether it is compiled. `is.nfGenerator()` tests for a
+#'   generator, and `is.nl()` for a nimbleList. `setupOutputs()` and
 #'   `clearCompiled()` do nothing: memory is freed when R collects an object.
 #' @examples
 #' holder <- nimbleFunction(setup = function(x) NULL)(3)
@@ -132,16 +146,30 @@ nfMethod <- function(nf, methodName) nf[[as_string(methodName)]]
 #' @rdname nfVar
 #' @export
 valueInCompiledNimbleFunction <- function(cnf, name, value) {
-  if (missing(value)) nfVar(cnf, name) else invisible(`nfVar<-`(cnf, name, value)[[name]])
+  if (missing(value)) {
+    nfVar(cnf, name)
+  } else {
+    invisible(`nfVar<-`(cnf, name, value)[[name]])
+  }
 }
 
 #' @rdname nfVar
 #' @export
-is.nf <- function(f, ...) inherits(f, "lithe_object") && !inherits(f, "lithe_list")
+is.nf <- function(f, ...) {
+  inherits(f, "lithe_object") && !inherits(f, "lithe_list")
+}
 
 #' @rdname nfVar
 #' @export
 is.Cnf <- function(f, ...) is.nf(f) && state_of(f)$is_compiled
+
+#' @rdname nfVar
+#' @export
+is.nfGenerator <- function(f, ...) !is.null(generator_of(f))
+
+#' @rdname nfVar
+#' @export
+is.nl <- function(f) inherits(f, "lithe_list")
 
 #' @rdname nfVar
 #' @export

@@ -23,7 +23,8 @@
 #' `as.matrix(mcmc$mvSamples)` has a row for each draw, and `as.list()` gives an
 #' array for each variable. `mcmc$mvSamples[["x"]]` lists the draws of `x`, and
 #' `mcmc$mvSamples["x", i]` is one of them. `mvSamples2` holds the second set of
-#' monitors.
+#' monitors. Both follow later runs, and run code reads them as it does a
+#' [modelValues()].
 #'
 #' @param conf A configuration from [configureMCMC()], or a model.
 #' @param print Logical: print the configuration, if it is made here.
@@ -83,18 +84,19 @@ new_mcmc_state <- function(conf, batches, uses_predictive) {
 copy_mcmc <- function(copy, mcmc, job) {
   conf <- copy_conf(mcmc$conf)
   conf$model <- compiled_model(conf$model, job)
-  list2env(as.list(new_mcmc_state(conf, mcmc$batches, mcmc$uses_predictive)), copy)
-  copy$is_guest <- mcmc$is_guest
+  fresh <- new_mcmc_state(conf, mcmc$batches, mcmc$uses_predictive)
+  list2env(as.list(fresh), copy)
+  for (name in c("is_guest", "conditioned", "saved", "data_at_setup")) {
+    copy[[name]] <- mcmc[[name]]
+  }
   if (is.null(mcmc$saved)) {
     return(assign("chain", cache_of(mcmc)$chain, cache_of(copy)))
   }
-  # Each compiled MCMC has samplers of its own.
-  job$reuses <- FALSE
-  copy$saved <- compile_value(mcmc$saved, job)
-  conf$controls <- lapply(conf$controls, function(control) {
-    if (!is.null(control$.object)) control$.object <- compile_value(control$.object, job)
-    control
-  })
+  # An MCMC that is compiled again needs samplers of its own.
+  reuses <- job$reuses
+  job$reuses <- reuses && is.null(mcmc$compiled) && is.null(mcmc$project)
+  compile_guests(copy, job)
+  job$reuses <- reuses
 }
 
 mcmc_methods <- function() {
@@ -123,7 +125,8 @@ mcmc_methods <- function() {
 # R ends `mcmc$model$x <- 1` by assigning the model, already changed, back.
 #' @export
 `$<-.lithe_mcmc` <- function(x, name, value) {
-  if (name != "model" || !is_same_model(value, state_of(x)$conf)) {
+  is_reference <- name %in% c("model", "mvSaved", "samplerFunctions")
+  if (!is_reference || !identical(value, `$.lithe_mcmc`(x, name))) {
     abort("argument", "An MCMC's ", quoted(name), " cannot be replaced.")
   }
   x

@@ -1,8 +1,8 @@
 # Users' samplers in an MCMC. Each is a guest: it finds the model and `mvSaved`
 # as NIMBLE would leave them, and whatever it changes is taken as it is.
 #
-# A row of type "user" keeps its `.generator` in its control list, and in a built
-# MCMC its `.object` too.
+# A row of type "user" keeps its `.generator` in its control list, and in a
+# built MCMC its `.object` too.
 
 # The sampler's `type`, and its `generator` if it is the user's.
 find_sampler <- function(type, env) {
@@ -26,7 +26,8 @@ find_sampler <- function(type, env) {
 # The nearest frame that is not lithe's own.
 calling_env <- function() {
   frames <- rev(sys.frames())
-  Find(function(frame) !identical(topenv(frame), topenv()), frames) %||% globalenv()
+  Find(function(frame) !identical(topenv(frame), topenv()), frames) %||%
+    globalenv()
 }
 
 user_sampler_name <- function(type) {
@@ -34,30 +35,77 @@ user_sampler_name <- function(type) {
   if (is.na(name)) "custom" else sub("^sampler_", "", name)
 }
 
-# Runs each user's setup code. As in NIMBLE, `getDependencies()` there leaves out
-# predictive nodes, unless the target is one.
+# Runs each user's setup code. All samplers must agree on whether predictive
+# nodes are integrated out. They are, and `getDependencies()` in setup code
+# leaves them out, unless one of them has a sampler that needs its density.
 invite_guests <- function(mcmc) {
   conf <- mcmc$conf
   follow_data(conf)
   users <- which(conf$samplers$type == "user")
-  if (length(users) == 0L) {
+  if (length(users) == 0L && is.null(mcmc$saved)) {
     return(invisible())
   }
   model <- model_handle(conf$model)
   definition <- definition_of(conf$model)
-  mcmc$saved <- modelValues(model)
+  predictive <- which(is_predictive(conf$model))
+  weighs <- which(conf$samplers$type != "posterior_predictive")
+  sampled <- row_cells(definition, take_rows(conf$samplers, weighs))$cells
+  conditions <- mcmc$uses_predictive ||
+    any(definition$owner[sampled] %in% predictive)
+  saved <- modelValues(model)
   rows <- take_rows(conf$samplers, users)
-  sees_predictive <- mcmc$uses_predictive | is_predictive(conf$model)[definition$owner[rows$cell]]
-  controls <- Map(function(target, control, sees_predictive) {
-    options <- list(getDependenciesIncludesPredictiveNodes = sees_predictive)
-    given <- control[!startsWith(names(control), ".")]
-    control$.object <- withNimbleOptions(options, {
-      control$.generator(model, mcmc$saved, target, given)
-    })
+  controls <- withNimbleOptions(
+    list(getDependenciesIncludesPredictiveNodes = conditions),
+    Map(
+      set_up_guest, list(model), list(saved), row_targets(definition, rows),
+      conf$controls[rows$control]
+    )
+  )
+  conf$controls <- lapply(conf$controls, function(control) {
+    control$.object <- NULL
     control
-  }, row_targets(definition, rows), conf$controls[rows$control], sees_predictive)
+  })
   conf$samplers$control[users] <- length(conf$controls) + seq_along(users)
   conf$controls <- c(conf$controls, unname(controls))
+  mcmc$saved <- saved
+  mcmc$conditioned <- if (conditions) predictive
+  mcmc$data_at_setup <- which(is_data(conf$model))
+}
+
+set_up_guest <- function(model, saved, target, control) {
+  arguments <- list(
+    model = model, mvSaved = saved, target = target,
+    control = control[!startsWith(names(control), ".")]
+  )
+  if (!all(names(arguments) %in% names(formals(control$.generator)))) {
+    names(arguments) <- NULL
+  }
+  control$.object <- do.call(control$.generator, arguments)
+  control
+}
+
+# Setup code chose its nodes by which were data. Were it not run again when that
+# changes, its sampler would ignore the new observations.
+renew_guests <- function(mcmc) {
+  model <- mcmc$conf$model
+  if (is.null(mcmc$saved)) {
+    return(invisible())
+  }
+  if (!identical(mcmc$data_at_setup, which(is_data(model)))) {
+    invite_guests(mcmc)
+    if (!is.null(mcmc$project)) {
+      compile_guests(mcmc, new_job(model_handle(model)))
+    }
+  }
+}
+
+compile_guests <- function(mcmc, job) {
+  mcmc$saved <- compile_value(mcmc$saved, job)
+  conf <- mcmc$conf
+  conf$controls <- lapply(conf$controls, function(control) {
+    control$.object <- compile_value(control$.object, job)
+    control
+  })
 }
 
 guest_objects <- function(conf, rows = which(conf$samplers$type == "user")) {
@@ -70,7 +118,9 @@ guest_objects <- function(conf, rows = which(conf$samplers$type == "user")) {
 plan_with_guests <- function(conf, order, found, predicted, plan) {
   definition <- definition_of(conf$model)
   is_user <- conf$samplers$type[order] == "user"
-  stretches <- unname(split(seq_along(order), cumsum(c(TRUE, diff(is_user) != 0))))
+  stretches <- unname(
+    split(seq_along(order), cumsum(c(TRUE, diff(is_user) != 0)))
+  )
   is_guests <- vapply(stretches, function(places) is_user[[places[[1L]]]], NA)
   moved <- lapply(stretches, function(places) {
     cells <- found$cells[found$row %in% order[places][!is_user[places]]]
@@ -84,17 +134,26 @@ plan_with_guests <- function(conf, order, found, predicted, plan) {
     }
     # The first guests of an iteration also follow the end of the one before.
     stale <- unlist(moved[s - 1L])
-    if (s == which(is_guests)[[1L]]) stale <- c(stale, moved[[length(moved)]], predicted)
+    if (s == which(is_guests)[[1L]]) {
+      stale <- c(stale, moved[[length(moved)]], predicted)
+    }
     rows <- order[places]
-    added <- c(if (length(stale) > 0L) list(list(stale = unique(stale))), as.list(rows))
+    added <- c(
+      if (length(stale) > 0L) list(list(stale = unique(stale))), as.list(rows)
+    )
     numbers <- length(guests) + seq_along(added) - 1L
     guests <<- c(guests, added)
     list(list(
-      type = "guest", own = 0L, family = 0L, settings = list(), cells = integer(),
-      samplers = utils::tail(c(rows[[1L]], rows), length(added)) - 1L, tuning = numbers
+      type = "guest", own = 0L, family = 0L, settings = list(),
+      cells = integer(),
+      samplers = utils::tail(c(rows[[1L]], rows), length(added)) - 1L,
+      tuning = numbers
     ))
   })
-  list(classes = unlist(classes, recursive = FALSE), guests = guests, moved = c(unlist(moved), predicted))
+  list(
+    classes = unlist(classes, recursive = FALSE), guests = guests,
+    moved = c(unlist(moved), predicted)
+  )
 }
 
 # The routines for the chain's guests. Those of an MCMC that is not compiled run
@@ -108,17 +167,24 @@ guest_routines <- function(mcmc) {
       }
       object <- state_of(guest_objects(mcmc$conf, guest)[[1L]])
       signature <- signature_of(object$sources$run, object$members)
-      if (length(signature$parameters) > 0L || signature$result$type != "void") {
+      has_result <- signature$result$type != "void"
+      if (has_result || length(signature$parameters) > 0L) {
         abort("sampler", "A sampler's `run` must take and return nothing.")
       }
-      if (object$is_compiled) routine_of(object, "run") else r_routine(object$members$run)
+      if (object$is_compiled) {
+        routine_of(object, "run")
+      } else {
+        r_routine(object$members$run)
+      }
     })
   }))
 }
 
 r_routine <- function(f) {
   routine <- .Call(C_routine_new)
-  .Call(C_routine_link, routine, list(callback = r_call_spec(f, list(), void_type)))
+  .Call(
+    C_routine_link, routine, list(callback = r_call_spec(f, list(), void_type))
+  )
   routine
 }
 
@@ -126,10 +192,13 @@ r_routine <- function(f) {
 refresher <- function(mcmc, nodes, live) {
   definition <- definition_of(mcmc$conf$model)
   nodes <- calculation_order(definition, nodes)
-  source <- cached(method_cache, "refresher", new_source(list(), env = topenv(), quote({
+  code <- quote({
     calculate(model, stale)
     nimCopy(model, saved, moved, logProb = TRUE)
-  })))
+  })
+  source <- cached(
+    method_cache, "refresher", new_source(list(), code, topenv())
+  )
   names <- node_names(definition, nodes)
   members <- list2env(parent = topenv(), list(
     model = model_handle(mcmc$conf$model), saved = mcmc$saved, moved = names,
@@ -145,10 +214,23 @@ tell_guests <- function(mcmc, method, ...) {
   }
 }
 
+# Copies all values and log densities between a model and its modelValues.
+copy_state <- function(from, to) {
+  layout <- layout_of(from)
+  cells <- c(seq_len(layout$n_cells), -seq_len(layout$n_stochastic_cells))
+  write_row(to, 1L, cells, read_row(from, 1L, cells))
+}
+
 save_model <- function(mcmc) {
   if (!is.null(mcmc$saved)) {
-    model <- mcmc$conf$model
-    cells <- seq_len(definition_of(model)$n_cells)
-    .Call(C_write_cells, state_of(mcmc$saved)$rows, 1L, c(model$values[cells], model$log_prob))
+    copy_state(model_handle(mcmc$conf$model), mcmc$saved)
+  }
+}
+
+# A guest that was stopped may have left a proposal in the model. `mvSaved` has
+# the last state that was accepted.
+restore_model <- function(mcmc) {
+  if (!is.null(mcmc$saved) && getsize(mcmc$saved) > 0L) {
+    copy_state(mcmc$saved, model_handle(mcmc$conf$model))
   }
 }

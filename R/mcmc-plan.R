@@ -4,6 +4,7 @@
 chain_of <- function(mcmc) {
   conf <- mcmc$conf
   if (follow_data(conf, fixed_indices(conf$model))) mcmc$tuning <- NULL
+  renew_guests(mcmc)
   cache <- cache_of(mcmc)
   key <- list(conf$samplers, conf$controls, conf$observed, conf$indices)
   cached_by(cache, "chain", key, plan_chain(mcmc))
@@ -49,7 +50,8 @@ plan_chain <- function(mcmc) {
   tuning <- initial_tuning(conf, found$sizes)
   plan <- function(places) {
     plan_classes(
-      conf, order[places], take_rows(proofs, places), found, fused, tuning$start,
+      conf, order[places], take_rows(proofs, places), found, fused,
+      tuning$start,
       programs, mcmc$batches
     )
   }
@@ -60,16 +62,18 @@ plan_chain <- function(mcmc) {
   }
   if (is_shared) roles$changing[] <- TRUE
   roles$own <- planned$moved
-  if (length(planned$guests) > 0L) roles$moved <- intersect(roles$moved, roles$own)
+  if (length(planned$guests) > 0L) {
+    roles$moved <- intersect(roles$moved, roles$own)
+  }
   monitors <- lapply(list(conf$monitors, conf$monitors2), function(names) {
     parse_names(definition, names)$cells
   })
   spec <- c(
     list(
       engine = definition$engine, live = roles$live, changing = roles$changing,
-      programs = programs$all, declarations = evaluated, 
+      programs = programs$all, declarations = evaluated,
       classes = planned$classes,
-      terms = as.list(programs$terms), 
+      terms = as.list(programs$terms),
       n_samplers = length(order) + length(planned$guests),
       keep_order = conf$order_is_stated
     ),
@@ -78,8 +82,10 @@ plan_chain <- function(mcmc) {
   collect_garbage(definition)
   c(
     .Call(C_chain_new, spec), roles[c("live", "changing")],
-    list(samplers = conf$samplers, tuning = tuning, monitors = monitors,
- guests = planned$guests)
+    list(
+      samplers = conf$samplers, tuning = tuning, monitors = monitors,
+      guests = planned$guests
+    )
   )
 }
 
@@ -115,7 +121,7 @@ find_roles <- function(mcmc, definition, sampled, heads) {
       "overwrite the data in ", quoted(node_names(definition, node)), "."
     )
   }
-  conditioned <- if (mcmc$uses_predictive) predicted
+  conditioned <- c(if (mcmc$uses_predictive) predicted, mcmc$conditioned)
   live <- flag_with_ancestors(definition, c(which(data), targets, conditioned))
   is_computed <- !definition$stochastic
   moved <- c(

@@ -39,7 +39,7 @@ run_mcmc <- function(.state, niter, reset = TRUE, resetMV = FALSE, time = FALSE,
     starting_state(mcmc, chain, reset, time),
     list(
       values = model$values, log_prob = model$log_prob, burnin = nburnin,
-      progress = integer(2L), guests = guest_routines(mcmc),
+      progress = integer(3L), guests = guest_routines(mcmc),
       monitors = Map(empty_draws, chain$monitors, thins, niter - nburnin)
     )
   )
@@ -115,7 +115,11 @@ progress_bar <- function(total) {
 finish_run <- function(mcmc, chain, run, keep_draws) {
   model <- mcmc$conf$model
   done <- run$progress[[1L]]
-  mcmc$writes <- model$writes <- model$writes + 1
+  was_halted <- run$progress[[3L]] > 0L
+  if (was_halted) restore_model(mcmc)
+  model$writes <- model$writes + 1
+  # After a fault, the next run calculates the model afresh.
+  mcmc$writes <- if (!was_halted) model$writes
   mcmc$iterations <- run$earlier + done
   mcmc$tuning <- run$tuning
   mcmc$stream <- run$stream
@@ -128,6 +132,7 @@ finish_run <- function(mcmc, chain, run, keep_draws) {
     if (!keep_draws) mcmc$draws[[set]] <- list()
     mcmc$draws[[set]][[length(mcmc$draws[[set]]) + 1L]] <- draws
   }
+  lapply(mcmc$samples, refresh_samples)
   .Call(C_chain_finish, chain$pointer, run)
   save_model(mcmc)
   failed <- run$progress[[2L]]

@@ -1,11 +1,13 @@
+# nolint start: object_usage_linter, object_name_linter. Run code is not R.
+
 #' Samplers as objects
 #'
 #' A user's sampler is a generator from [nimbleFunction()] with `contains =
-#' sampler_BASE`, the setup arguments `model`, `mvSaved`, `target` and `control`,
-#' and the methods `run` and `reset`. `addSampler()` takes it, or its name. When
-#' `run` starts, the model and `mvSaved` hold the same values and log densities,
-#' and it must leave them so. It may also have `before_chain(MCMCniter,
-#' MCMCnburnin, MCMCchain)` and `after_chain()`.
+#' sampler_BASE`, the setup arguments `model`, `mvSaved`, `target` and
+#' `control`, and the methods `run` and `reset`. `addSampler()` takes it, or its
+#' name. When `run` starts, the model and `mvSaved` hold the same values and log
+#' densities, and it must leave them so. It may also have
+#' `before_chain(MCMCniter, MCMCnburnin, MCMCchain)` and `after_chain()`.
 #'
 #' The other functions make the built-in [samplers] as such objects, for use in
 #' setup code.
@@ -33,11 +35,13 @@
 #' conf$addSampler("mu", twice)
 #' mean(runMCMC(compileNimble(buildMCMC(conf)), 1000))
 #' @export
-sampler_BASE <- nimbleFunctionVirtual( # nolint: object_name_linter.
+sampler_BASE <- nimbleFunctionVirtual(
   methods = list(
     reset = function() NULL,
-    before_chain = function(MCMCniter = double(0), MCMCnburnin = double(0), # nolint: object_name_linter.
-                            MCMCchain = double(0)) NULL, # nolint: object_name_linter.
+    before_chain = function(MCMCniter = double(0), MCMCnburnin = double(0),
+                            MCMCchain = double(0)) {
+      NULL
+    },
     after_chain = function() NULL
   ),
   methodControl = list(
@@ -45,14 +49,18 @@ sampler_BASE <- nimbleFunctionVirtual( # nolint: object_name_linter.
   )
 )
 
-# nolint start: object_usage_linter, object_name_linter. Run code is not R.
-
 # The sampler runs as a chain of its own, with its tuning as a member.
 sampler_object <- function(type, model, mvSaved, target, control) {
-  conf <- configureMCMC(model, nodes = NULL, monitors = character(), print = FALSE)
+  conf <- configureMCMC(
+    model, nodes = NULL, monitors = character(), print = FALSE
+  )
   add_sampler(state_of(conf), target, type, control, allowData = TRUE)
   mcmc <- new_mcmc_state(conf_state(conf), TRUE, FALSE)
   mcmc$is_guest <- TRUE
+  # It weighs the same dependants as a user's sampler would.
+  nodes <- model$getDependencies(target)
+  mcmc$conditioned <- ordered_nodes(layout_of(model), nodes)
+  initial <- array(chain_of(mcmc)$tuning$values)
   made_once("sampler_object", nimbleFunction(
     where = topenv(), contains = sampler_BASE,
     setup = function(model, mvSaved, mcmc, nodes, initial) tuning <- initial,
@@ -62,8 +70,7 @@ sampler_object <- function(type, model, mvSaved, target, control) {
       nimCopy(model, mvSaved, nodes, logProb = TRUE)
     },
     methods = list(reset = function() tuning <<- initial)
-  ), model, mvSaved, new_handle(mcmc, "lithe_mcmc"), model$getDependencies(target),
-  array(chain_of(mcmc)$tuning$values))
+  ), model, mvSaved, new_handle(mcmc, "lithe_mcmc"), nodes, initial)
 }
 
 #' @rdname sampler_BASE
@@ -104,7 +111,8 @@ sampler_categorical <- function(model, mvSaved, target, control = list()) {
 
 #' @rdname sampler_BASE
 #' @export
-sampler_posterior_predictive <- function(model, mvSaved, target, control = list()) {
+sampler_posterior_predictive <- function(model, mvSaved, target,
+                                         control = list()) {
   made_once("sampler_posterior_predictive", nimbleFunction(
     where = topenv(), contains = sampler_BASE,
     setup = function(model, mvSaved, nodes) NULL,
@@ -127,7 +135,9 @@ run_builtin_sampler <- function(mcmc, tuning) {
       returnType(double(1))
       return(run_builtin_sampler(mcmc, tuning))
     }))
-    new_object(list2env(list(mcmc = mcmc), parent = topenv()), list(run = source), TRUE)
+    new_object(
+      list2env(list(mcmc = mcmc), parent = topenv()), list(run = source), TRUE
+    )
   })
   array(call_compiled(object, "run", list(tuning)))
 }
@@ -138,7 +148,8 @@ compile_sweep <- function(cx, code) {
     mcmc <- state_of(in_setup(object, code[[2L]]))
     chain <- chain_of(mcmc)
     list(spec = list(
-      kind = "sweep", chain = chain$pointer, n_tuning = length(chain$tuning$values),
+      kind = "sweep", chain = chain$pointer,
+      n_tuning = length(chain$tuning$values),
       store = store_of(model_handle(mcmc$conf$model))
     ))
   })

@@ -1,23 +1,59 @@
-# `mcmc$mvSamples`: the draws of one set of monitors, as they stood when read.
+# `mcmc$mvSamples`: a modelValues that shows the draws of one set of monitors.
+# The draws are kept by column, so its rows are filled only if code needs them.
 
 recorded_samples <- function(mcmc, set) {
-  definition <- definition_of(mcmc$conf$model)
-  monitors <- mcmc$conf[[numbered_field("monitors", set)]]
-  names <- cached(cache_of(mcmc), paste0("columns", set), {
+  field <- numbered_field("mvSamples", set)
+  if (is.null(mcmc$samples[[field]])) {
+    definition <- definition_of(mcmc$conf$model)
+    monitors <- mcmc$conf[[numbered_field("monitors", set)]]
+    sizes <- same_names(monitors, function(name) {
+      find_variable(definition, name)$extents
+    })
+    state <- new_state(
+      mcmc = mcmc, set = set, sizes = sizes, rows = numeric(), n_rows = 0L
+    )
+    samples <- new_handle(state, c("lithe_samples", "modelValuesBaseClass"))
+    mcmc$samples <- c(mcmc$samples, stats::setNames(list(samples), field))
+  }
+  mcmc$samples[[field]]
+}
+
+is_samples <- function(x) inherits(x, "lithe_samples")
+
+# The `draws` as one matrix, the `names` of its columns, and each variable's
+# `extents`.
+sample_table <- function(samples) {
+  state <- state_of(samples)
+  mcmc <- state$mcmc
+  names <- cached(cache_of(state), "columns", {
+    definition <- definition_of(mcmc$conf$model)
+    monitors <- as.character(names(state$sizes))
     cell_names(definition, parse_names(definition, monitors)$cells)
   })
-  parts <- mcmc$draws[[set]]
+  parts <- mcmc$draws[[state$set]]
   if (length(parts) != 1L) {
     parts <- list(do.call(rbind, c(list(matrix(0, 0L, length(names))), parts)))
-    mcmc$draws[[set]] <- parts
+    mcmc$draws[[state$set]] <- parts
   }
-  extents <- same_names(monitors, function(name) {
-    find_variable(definition, name)$extents
-  })
-  structure(
-    list(draws = parts[[1L]], names = names, extents = extents),
-    class = "lithe_samples"
-  )
+  list(draws = parts[[1L]], names = names, extents = state$sizes)
+}
+
+refresh_samples <- function(samples) {
+  state <- state_of(samples)
+  if (!is.null(cache_of(state)$store)) {
+    draws <- sample_table(samples)$draws
+    set_row_count(samples, nrow(draws))
+    if (length(draws) > 0L) .Call(C_write_cells, state$rows, 1L, c(t(draws)))
+  }
+}
+
+resize_samples <- function(samples, k) {
+  state <- state_of(samples)
+  mcmc <- state$mcmc
+  draws <- sample_table(samples)$draws
+  rows <- match(seq_len(k), seq_len(nrow(draws)))
+  mcmc$draws[[state$set]] <- list(draws[rows, , drop = FALSE])
+  refresh_samples(samples)
 }
 
 sample_columns <- function(samples, variable) {
@@ -28,7 +64,7 @@ sample_columns <- function(samples, variable) {
 
 #' @export
 as.matrix.lithe_samples <- function(x, varNames, ...) {
-  x <- unclass(x)
+  x <- sample_table(x)
   draws <- x$draws
   dimnames(draws) <- list(NULL, x$names)
   if (missing(varNames)) {
@@ -40,7 +76,7 @@ as.matrix.lithe_samples <- function(x, varNames, ...) {
 #' @export
 as.list.lithe_samples <- function(x, varNames, iterationAsLastIndex = FALSE,
                                   ...) {
-  x <- unclass(x)
+  x <- sample_table(x)
   if (missing(varNames)) varNames <- names(x$extents)
   same_names(varNames, function(variable) {
     draws <- x$draws[, sample_columns(x, variable), drop = FALSE]
@@ -56,7 +92,7 @@ as.list.lithe_samples <- function(x, varNames, iterationAsLastIndex = FALSE,
 
 #' @export
 `[.lithe_samples` <- function(x, variable, rows) {
-  x <- unclass(x)
+  x <- sample_table(x)
   columns <- sample_columns(x, variable)
   extents <- x$extents[[variable]]
   chosen <- if (missing(rows)) seq_len(nrow(x$draws)) else rows
@@ -64,18 +100,6 @@ as.list.lithe_samples <- function(x, varNames, iterationAsLastIndex = FALSE,
     structure(x$draws[row, columns], dim = if (length(extents) > 1L) extents)
   })
   if (!missing(rows) && length(rows) == 1L) draws[[1L]] else draws
-}
-
-#' @export
-`[[.lithe_samples` <- function(x, i) if (is.numeric(i)) .subset2(x, i) else x[i]
-
-#' @export
-`$.lithe_samples` <- function(x, name) {
-  switch(name,
-    varNames = names(.subset2(x, "extents")),
-    getSize = function() getsize(x),
-    x[name]
-  )
 }
 
 #' @export
@@ -94,13 +118,14 @@ print.lithe_samples <- function(x, ...) {
 #' getsize(mcmc$mvSamples)
 #' @export
 getsize <- function(container) {
-  if (is_model_values(container)) {
-    return(state_of(container)$n_rows)
-  }
-  if (!inherits(container, "lithe_samples")) {
+  if (!is_model_values(container)) {
     abort("argument", "`container` must be a modelValues or an MCMC's draws.")
   }
-  nrow(.subset2(container, "draws"))
+  state <- state_of(container)
+  if (!is_samples(container)) {
+    return(state$n_rows)
+  }
+  sum(vapply(state$mcmc$draws[[state$set]], nrow, 0L))
 }
 
 #' Summarise draws

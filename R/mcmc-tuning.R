@@ -12,11 +12,11 @@ length.lithe_samplers <- function(x) count_rows(chain_of(state_of(x))$samplers)
 #' @export
 `[[.lithe_samplers` <- function(x, i) {
   mcmc <- state_of(x)
+  chain <- chain_of(mcmc)
+  row <- select_rows(mcmc$conf, ind = as_count(i))
   if (mcmc$conf$samplers$type[[row]] == "user") {
     return(guest_objects(mcmc$conf, row)[[1L]])
   }
-  chain <- chain_of(mcmc)
-  row <- select_rows(mcmc$conf, ind = as_count(i))
   rows <- take_rows(chain$samplers, row)
   width <- row_cells(definition_of(mcmc$conf$model), rows)$sizes
   start <- chain$tuning$start[[row]]
@@ -34,6 +34,18 @@ length.lithe_samplers <- function(x) count_rows(chain_of(state_of(x))$samplers)
     RW_dirichlet = list(scaleVec = tuning[start + 4L * seq_len(width) - 3L]),
     slice = list(width = tuning[[start + 1L]])
   ))
+}
+
+# R ends `samplers[[i]]$scale <- 1` by assigning the changed object back.
+#' @export
+`[[<-.lithe_samplers` <- function(x, i, value) {
+  if (!is.nf(value) || !identical(value, x[[i]])) {
+    abort(
+      "argument", "A sampler cannot be replaced. Tune a built-in one with ",
+      "its methods, such as `setScale()`."
+    )
+  }
+  x
 }
 
 # Changes a control option of one sampler, and the `places` in the present

@@ -2,8 +2,8 @@
 #'
 #' A modelValues holds several sets of values. One made from a model has its
 #' variables and their log densities; one made from `modelValuesConf()` has the
-#' variables that it lists. `mv["x", i]` and `mv[["x"]][[i]]` read and set a row,
-#' and `as.matrix()` gives them all. It is a reference, like a model.
+#' variables that it lists. `mv["x", i]` and `mv[["x"]][[i]]` read and set a
+#' row, and `as.matrix()` gives them all. It is a reference, like a model.
 #'
 #' @param conf A model, or the result of `modelValuesConf()`.
 #' @param m,k A whole number of rows.
@@ -26,7 +26,9 @@ modelValues <- function(conf, m = 1) {
   } else if (inherits(conf, "modelValuesConf")) {
     state$sizes <- unclass(conf)
   } else {
-    abort("argument", "`conf` must be a model or come from `modelValuesConf()`.")
+    abort(
+      "argument", "`conf` must be a model or come from `modelValuesConf()`."
+    )
   }
   result <- new_handle(state, "modelValuesBaseClass")
   resize(result, m)
@@ -74,16 +76,28 @@ row_size <- function(layout) layout$n_cells + layout$n_stochastic_cells
 # What C knows the container by.
 store_of <- function(container) {
   state <- state_of(container)
-  layout <- layout_of(container)
-  cached(cache_of(state), "store", {
-    store <- .Call(C_store_new)
-    if (is.model(container)) {
-      .Call(C_store_set, store, state$values, state$log_prob, 1L, 0L)
+  cache <- cache_of(state)
+  if (is.null(cache$store)) {
+    cache$store <- .Call(C_store_new)
+    if (is_samples(container)) {
+      refresh_samples(container)
     } else {
-      .Call(C_store_set, store, state$rows, NULL, state$n_rows, layout$n_cells)
+      point_store(container)
     }
-    store
-  })
+  }
+  cache$store
+}
+
+point_store <- function(container) {
+  state <- state_of(container)
+  layout <- layout_of(container)
+  sizes <- as.integer(c(layout$n_cells, row_size(layout)))
+  store <- store_of(container)
+  if (is.model(container)) {
+    .Call(C_store_set, store, state$values, state$log_prob, 1L, sizes)
+  } else {
+    .Call(C_store_set, store, state$rows, NULL, state$n_rows, sizes)
+  }
 }
 
 #' @rdname modelValues
@@ -92,26 +106,51 @@ resize <- function(container, k) {
   if (!is_model_values(container)) {
     abort("argument", "`container` must be a modelValues.")
   }
-  state <- state_of(container)
-  layout <- layout_of(container)
   k <- as_count(k, 0L)
-  if (k == state$n_rows) {
-    return(invisible())
+  if (is_samples(container)) {
+    resize_samples(container, k)
+  } else {
+    set_row_count(container, k)
   }
-  store <- store_of(container)
-  state$rows <- `length<-`(state$rows, as.double(k) * row_size(layout))
-  state$n_rows <- k
-  .Call(C_store_set, store, state$rows, NULL, k, layout$n_cells)
   invisible()
 }
 
+# Room is doubled when it runs out, so adding rows one by one takes linear time.
+set_row_count <- function(container, k) {
+  state <- state_of(container)
+  size <- as.double(row_size(layout_of(container)))
+  used <- state$n_rows * size
+  room <- length(state$rows)
+  if (k * size > room) {
+    rows <- state$rows[seq_len(used)]
+    state$rows <- `length<-`(rows, max(k * size, 2 * room))
+  } else if (k * size > used) {
+    blank <- rep(NA_real_, k * size - used)
+    .Call(C_write_cells, state$rows, as.integer(used + 1), blank)
+  }
+  state$n_rows <- k
+  point_store(container)
+}
+
+check_writable <- function(container) {
+  if (is_samples(container)) {
+    abort("argument", "An MCMC's draws can be read, but not changed.")
+  }
+}
+
 read_row <- function(container, row, cells) {
-  .Call(C_store_read, store_of(container), checked_row(container, row), c_cells(cells))
+  .Call(
+    C_store_read, store_of(container), checked_row(container, row),
+    c_cells(cells)
+  )
 }
 
 write_row <- function(container, row, cells, value) {
+  check_writable(container)
   row <- checked_row(container, row)
-  .Call(C_store_write, store_of(container), row, c_cells(cells), as.double(value))
+  .Call(
+    C_store_write, store_of(container), row, c_cells(cells), as.double(value)
+  )
   if (is.model(container)) note_writes(list(state_of(container)))
 }
 
@@ -122,7 +161,9 @@ checked_row <- function(container, row) {
   if (is.model(container) || identical(is.na(row), TRUE)) row <- 1L
   n <- if (is.model(container)) 1L else getsize(container)
   if (!is_number(row) || row < 1 || row > n) {
-    abort("index", "Row ", toString(row), " was asked for, but there are ", n, ".")
+    abort(
+      "index", "Row ", toString(row), " was asked for, but there are ", n, "."
+    )
   }
   as.integer(row)
 }
@@ -154,7 +195,9 @@ checked_row <- function(container, row) {
 }
 
 #' @export
-`[[.modelValuesBaseClass` <- function(x, i) if (is.numeric(i)) .subset2(x, i) else x[i]
+`[[.modelValuesBaseClass` <- function(x, i) {
+  if (is.numeric(i)) .subset2(x, i) else x[i]
+}
 
 #' @export
 `[[<-.modelValuesBaseClass` <- function(x, i, value) `[<-`(x, i, value = value)
@@ -163,6 +206,13 @@ checked_row <- function(container, row) {
 `$.modelValuesBaseClass` <- function(x, name) {
   switch(name,
     varNames = container_names(x),
+    getVarNames = function(includeLogProb = FALSE) {
+      if (includeLogProb) container_names(x) else names(layout_of(x)$variables)
+    },
+    sizes = same_names(container_names(x), function(name) {
+      extents <- find_variable(layout_of(x), name)$extents
+      if (length(extents) > 0L) extents else 1L
+    }),
     getSize = function() getsize(x),
     resize = function(k) resize(x, k),
     x[name]
@@ -170,7 +220,9 @@ checked_row <- function(container, row) {
 }
 
 #' @export
-`$<-.modelValuesBaseClass` <- function(x, name, value) `[<-`(x, name, value = value)
+`$<-.modelValuesBaseClass` <- function(x, name, value) {
+  `[<-`(x, name, value = value)
+}
 
 container_names <- function(container) {
   variables <- layout_of(container)$variables
@@ -197,7 +249,8 @@ print.modelValuesBaseClass <- function(x, ...) {
   invisible(x)
 }
 
-# The `cells` that a copy of the named nodes touches, with their `counts` by name.
+# The `cells` that a copy of the named nodes touches, with their `counts` by
+# name.
 copied_cells <- function(container, nodes, logProb, logProbOnly) {
   layout <- layout_of(container)
   found <- parse_names(layout, nodes)
@@ -214,7 +267,9 @@ copied_cells <- function(container, nodes, logProb, logProbOnly) {
   kept <- !rep_len(as.logical(logProbOnly), length(name))
   cells <- c(found$cells[kept], -first_cells(layout, owner[has]))
   name <- c(name[kept], name[has])
-  list(cells = cells[order(name)], counts = tabulate(name, length(found$counts)))
+  list(
+    cells = cells[order(name)], counts = tabulate(name, length(found$counts))
+  )
 }
 
 # With no names, the variables that both have.
@@ -242,8 +297,9 @@ shared_variables <- function(from, to) {
 #' @export
 nimCopy <- function(from, to, nodes = NULL, nodesTo = NULL, row = NA,
                     rowTo = NA, logProb = FALSE, logProbOnly = FALSE) {
-  from <- as_container(from)
-  to <- as_container(to)
+  if (!is_container(from) || !is_container(to)) {
+    abort("argument", "`from` and `to` must each be a model or a modelValues.")
+  }
   nodes <- nodes %||% shared_variables(from, to)
   source <- copied_cells(from, nodes, logProb, logProbOnly)$cells
   target <- copied_cells(to, nodesTo %||% nodes, logProb, logProbOnly)$cells
@@ -251,16 +307,4 @@ nimCopy <- function(from, to, nodes = NULL, nodesTo = NULL, row = NA,
   check_extents(value, length(target), "nodesTo")
   write_row(to, if (is.na(rowTo)) row else rowTo, target, value)
   invisible()
-}
-
-# An MCMC's draws serve as a modelValues that nothing else can change.
-as_container <- function(x) {
-  if (inherits(x, "lithe_samples")) {
-    draws <- unclass(x)
-    sizes <- lapply(draws$extents, function(x) if (length(x) > 0L) x else 1L)
-    state <- new_state(rows = c(t(draws$draws)), n_rows = getsize(x), sizes = sizes)
-    return(new_handle(state, "modelValuesBaseClass"))
-  }
-  if (!is_container(x)) abort("argument", "A model or a modelValues is needed.")
-  x
 }

@@ -163,7 +163,11 @@ SEXP r_stream_new(SEXP key) {
   return stream;
 }
 
-typedef enum { PROGRESS_DONE, PROGRESS_FAILED_SAMPLER } Progress;
+typedef enum {
+  PROGRESS_DONE,
+  PROGRESS_FAILED_SAMPLER,
+  PROGRESS_HALTED
+} Progress;
 
 static Run attach_run(Engine *engine, SEXP spec) {
   Chain *chain = &engine->chain;
@@ -206,6 +210,7 @@ SEXP r_chain_advance(SEXP pointer, SEXP spec, SEXP to) {
   progress[PROGRESS_DONE] =
       chain_advance(chain, &run, progress[PROGRESS_DONE], Rf_asInteger(to));
   engine->is_busy = false;
+  progress[PROGRESS_HALTED] = chain->machine.halted;
   write_rng(REAL(field(spec, "stream")), &chain->machine.rng);
   if (chain->failed_sampler >= 0)
     progress[PROGRESS_FAILED_SAMPLER] = chain->failed_sampler + 1;

@@ -18,17 +18,21 @@ SEXP r_store_new(void) {
   return pointer;
 }
 
-// Without `log_prob`, each row's log densities follow its `n_cells` values.
+// `layout` is the number of values in a row, and the size of the whole row.
+// Without `log_prob`, each row's log densities follow its values.
 SEXP r_store_set(SEXP pointer, SEXP values, SEXP log_prob, SEXP n_rows,
-                 SEXP n_cells) {
+                 SEXP layout) {
   Store *store = R_ExternalPtrAddr(pointer);
-  R_SetExternalPtrProtected(pointer, Rf_list2(values, log_prob));
-  const int rows = Rf_asInteger(n_rows);
-  *store = (Store){REAL(values), NULL, rows, 0};
-  if (rows == 0) return R_NilValue;
-  store->row_size = Rf_xlength(values) / rows;
-  store->log_prob = Rf_isNull(log_prob) ? REAL(values) + Rf_asInteger(n_cells)
-                                        : REAL(log_prob);
+  // Running code may have a view of the former rows, so they are kept. Each
+  // is at most half the size of the next.
+  SEXP kept = R_ExternalPtrProtected(pointer);
+  if (store->values != REAL(values))
+    R_SetExternalPtrProtected(pointer, Rf_list3(values, log_prob, kept));
+  *store =
+      (Store){REAL(values), NULL, Rf_asInteger(n_rows), INTEGER(layout)[1]};
+  if (store->n_rows == 0) return R_NilValue;
+  store->log_prob =
+      Rf_isNull(log_prob) ? REAL(values) + INTEGER(layout)[0] : REAL(log_prob);
   return R_NilValue;
 }
 
