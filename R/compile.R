@@ -182,11 +182,7 @@ copy_model_values <- function(copy, state, job) {
 copy_object <- function(copy, object, job) {
   list2env(mget(c("sources", "types"), object), copy)
   copy$is_compiled <- TRUE
-  is_given <- vapply(names(object$members), function(name) {
-    code <- list(as.name(name), object$members)
-    name != "..." && !is_empty_argument(do.call(substitute, code))
-  }, NA)
-  names <- setdiff(names(which(is_given)), names(object$sources))
+  names <- given_members(object)
   used <- unique(unlist(lapply(object$sources, free_names)))
   copy$members <- list2env(
     mget(names, object$members), parent = parent.env(object$members)
@@ -200,6 +196,14 @@ copy_object <- function(copy, object, job) {
   capture(
     copy, setdiff(used, c(names, names(object$sources))), object$members, job
   )
+}
+
+# Setup's variables, without the arguments that it was not given.
+given_members <- function(object) {
+  names <- setdiff(names(object$members), c("...", names(object$sources)))
+  Filter(function(name) {
+    !is_empty_argument(do.call(substitute, list(as.name(name), object$members)))
+  }, names)
 }
 
 free_names <- function(source) {
@@ -223,14 +227,18 @@ capture <- function(object, names, env, job) {
   r_name <- object$sources$run$foreign$name
   for (name in setdiff(names, built_in_names())) {
     value <- find_user_object(name, env)
-    is_code <- is_nimble_function(value) ||
-      inherits(value, "lithe_list_generator")
-    if (identical(name, r_name) && !is.null(value)) {
+    if (is.null(value)) next
+    if (identical(name, r_name)) {
       assign(name, value, object$members)
-    } else if (is_code || is_plain_data(value) && !name %in% locals) {
+    } else if (is_captured(value, name %in% locals)) {
       assign(name, compile_value(value, job), object$members)
     }
   }
+}
+
+is_captured <- function(value, is_local) {
+  is_nimble_function(value) || inherits(value, "lithe_list_generator") ||
+    is_plain_data(value) && !is_local
 }
 
 # NIMBLE defines some of these as nimbleFunctions, but lithe's own are meant.

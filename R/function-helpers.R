@@ -196,10 +196,10 @@ getLogProbNodesMV <- function(model, mv, nodes) {
   }, model, nodes, mv, below = TRUE)
 }
 
-# The rate to aim for falls with the dimension, towards 0.234.
 #' @rdname decide
 #' @export
 calcAdaptationFactor <- function(paramDimension, adaptFactorExponent) {
+  # The acceptance rate to aim for, by dimension.
   rates <- c(0.44, 0.35, 0.32, 0.25, 0.234)
   made_once("calcAdaptationFactor", nimbleFunction(
     where = topenv(),

@@ -1,4 +1,4 @@
-# Run code's use of models and modelValues.
+# Run code's use of a model's nodes.
 
 # As Picking in src/routine/model-access.h.
 pickings <- c(all = 0L, one = 1L, several = 2L)
@@ -53,16 +53,12 @@ names_for <- function(object, pick) {
 grouped_nodes <- function(object, model, pick, task) {
   definition <- definition_of(model)
   if (is.null(pick$names)) {
-    everything <- seq_len(definition$n_nodes)
-    return(
-      list(
-        if (task == "simulate") {
-          sort_items(definition, everything)
-        } else {
-          all_in_order(definition)
-        }
-      )
-    )
+    everything <- if (task == "simulate") {
+      sort_items(definition, seq_len(definition$n_nodes))
+    } else {
+      all_in_order(definition)
+    }
+    return(list(everything))
   }
   if (pick$picking == pickings[["all"]]) {
     return(list(ordered_nodes(definition, in_setup(object, pick$names))))
@@ -123,181 +119,6 @@ note_data <- function(state) {
   if (length(flags) > 0L) {
     .Call(C_write_cells, flags, 1L, as.double(is_data(state)))
   }
-}
-
-# As CellsUse in src/routine/model-access.h.
-cell_uses <- c(read = 0L, write = 1L, view = 2L)
-
-is_contiguous <- function(cells) {
-  length(cells) > 0L && all(diff(abs(cells)) == 1L) &&
-    all(sign(cells) == sign(cells[[1L]]))
-}
-
-# The link for some cells. With `shaped`, one name's cells keep their extents.
-link_cells <- function(cx, container, pick, use, shaped) {
-  add_link(cx, function(object) {
-    handle <- in_setup(object, container)
-    found <- parse_names(layout_of(handle), names_for(object, pick))
-    whole <- pick$picking == pickings[["all"]]
-    if (shaped && whole && length(found$counts) != 1L) {
-      abort(
-        "argument", "One name is needed here, but there are ",
-        length(found$counts), "."
-      )
-    }
-    extents <- if (shaped && whole) found$extents else length(found$cells)
-    is_number <- shaped &&
-      (if (whole) length(extents) == 0L else all(found$counts == 1L))
-    can_view <- shaped && whole && is_contiguous(found$cells)
-    list(
-      type = c(make_type("double", max(length(extents), 1L)), list(
-        is_number = is_number, can_view = can_view, is_model = is.model(handle)
-      )),
-      spec = list(
-        kind = if (use == "view" && can_view && is.model(handle)) {
-          "view"
-        } else {
-          "cells"
-        },
-        store = store_of(handle),
-        use = cell_uses[[if (use == "view" && !can_view) "read" else use]],
-        cells = as_groups(c_cells(found$cells), found$counts, pick),
-        extents = as.integer(if (length(extents) > 0L) extents else 1L)
-      )
-    )
-  })
-}
-
-cells_place <- function(cx, container, names, row = 1, shaped = TRUE) {
-  pick <- pick_names(cx, names)
-  operands <- c(as_whole_register(cx, compile(cx, row)), pick$register)
-  link <- link_cells(cx, container, pick, "view", shaped)
-  type <- link$type
-  first <- as_whole_register(cx, literal(1))
-  touch <- function() check_writable(in_setup(cx$object, container))
-  fetch <- function() {
-    if (type$can_view && type$is_model) {
-      return(linked_array(cx, link))
-    }
-    array <- new_array(cx, type$rank)
-    emit_call(cx, link$number, c(array$reg, operands))
-    if (type$can_view) {
-      register_value(array$reg, "array", rank = type$rank, borrowed = TRUE)
-    } else {
-      array
-    }
-  }
-  list(
-    direct = type$can_view, touch = touch,
-    get = function() {
-      if (type$is_number) operate(cx, "get", fetch()$reg, first) else fetch()
-    },
-    set = function(value) {
-      touch()
-      if (!type$can_view) {
-        writer <- link_cells(cx, container, pick, "write", shaped)
-        emit_call(cx, writer$number, c(as_array(cx, value), operands))
-      } else if (type$is_number) {
-        emit(cx, "set", as_real(cx, value), fetch()$reg, first)
-      } else {
-        source <- as_array(cx, value)
-        call_helper(cx, "overwrite", c(fetch()$reg, source))
-      }
-    }
-  )
-}
-
-# The name that `x$name` or `x[[name]]` asks for, as code.
-asked_name <- function(code) {
-  if (is_call_to(code, "$")) as.character(code[[3L]]) else code[[3L]]
-}
-
-# The place in a model or a modelValues that code names, or NULL.
-container_place <- function(cx, code) {
-  if (is_call_to(code, "values")) {
-    arguments <- match_arguments(cx, values, code)
-    return(
-      cells_place(
-        cx, model_code(cx, arguments$model), arguments$nodes, shaped = FALSE
-      )
-    )
-  }
-  if (!is_call_to(code, c("$", "[[", "["))) {
-    return(NULL)
-  }
-  owner <- code[[2L]]
-  thing <- named_thing(cx, owner)
-  if (is.model(thing) && !is_call_to(code, "[")) {
-    name <- asked_name(code)
-    is_constant <- is.character(name) && is_only_constant(state_of(thing), name)
-    return(
-      if (is_constant) {
-        value_place(cx, compile_constant(cx, code))
-      } else {
-        cells_place(cx, owner, name)
-      }
-    )
-  }
-  if (is_model_values(thing) && is_call_to(code, "[") && length(code) == 4L) {
-    return(cells_place(cx, owner, code[[3L]], code[[4L]]))
-  }
-  is_row <- is_call_to(code, "[[") && is_call_to(owner, c("$", "[[")) &&
-    is_model_values(named_thing(cx, owner[[2L]]))
-  if (is_row) cells_place(cx, owner[[2L]], asked_name(owner), code[[3L]])
-}
-
-compile_copy <- function(cx, code) {
-  arguments <- match_arguments(cx, nimCopy, code)
-  sides <- lapply(arguments[c("from", "to")], container_code, cx = cx)
-  picks <- list(pick_names(cx, arguments[["nodes"]]))
-  picks[[2L]] <- if (is.null(arguments$nodesTo)) {
-    picks[[1L]]
-  } else {
-    pick_names(cx, arguments$nodesTo)
-  }
-  rows <- list(
-    arguments[["row"]] %||% arguments$rowTo,
-    arguments$rowTo %||% arguments[["row"]]
-  )
-  rows <- unlist(Map(function(side, row) {
-    as_whole_register(
-      cx, compile(cx, if (is.model(named_thing(cx, side))) 1 else row %||% 1)
-    )
-  }, sides, rows))
-  flags <- list(
-    arguments[["logProb"]] %||% FALSE, arguments$logProbOnly %||% FALSE
-  )
-  lapply(flags, setup_value, cx = cx)
-  link <- add_link(cx, function(object) {
-    handles <- lapply(sides, in_setup, object = object)
-    check_writable(handles$to)
-    groups <- Map(function(handle, pick) {
-      names <- if (is.null(pick$names)) {
-        do.call(shared_variables, handles)
-      } else {
-        names_for(object, pick)
-      }
-      found <- copied_cells(
-        handle, names, in_setup(object, flags[[1L]]),
-        in_setup(object, flags[[2L]])
-      )
-      as_groups(c_cells(found$cells), found$counts, pick)
-    }, handles, picks)
-    list(
-      type = vapply(handles, is.model, NA),
-      spec = c(
-        list(
-          kind = "copy", source = store_of(handles$from),
-          target = store_of(handles$to)
-        ),
-        groups
-      )
-    )
-  })
-  emit_call(
-    cx, link$number, c(rows, picks[[1L]]$register, picks[[2L]]$register)
-  )
-  void_type
 }
 
 # `getParam()` and `getBound()`. `make_tree(declaration, name)` gives the value,

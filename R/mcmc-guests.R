@@ -23,11 +23,13 @@ find_sampler <- function(type, env) {
   list(type = "user", control = list(.generator = type))
 }
 
-# The nearest frame that is not lithe's own.
+# The nearest frame that is neither lithe's own nor base R's.
 calling_env <- function() {
-  frames <- rev(sys.frames())
-  Find(function(frame) !identical(topenv(frame), topenv()), frames) %||%
-    globalenv()
+  is_users <- function(frame) {
+    home <- topenv(frame)
+    !identical(home, topenv()) && !identical(home, .BaseNamespaceEnv)
+  }
+  Find(is_users, sys.frames(), right = TRUE) %||% globalenv()
 }
 
 user_sampler_name <- function(type) {
@@ -115,8 +117,11 @@ guest_objects <- function(conf, rows = which(conf$samplers$type == "user")) {
 # Classes for the rows in `order`: `plan(places)` makes those of a stretch of
 # built-in samplers, and nothing moves past a guest. Each of the `guests` is a
 # user's row, or the nodes to bring up to date before one.
-plan_with_guests <- function(conf, order, found, predicted, plan) {
+plan_with_guests <- function(conf, order, found, roles, plan) {
   definition <- definition_of(conf$model)
+  predicted <- roles$predicted
+  is_marginal <- definition$stochastic & !roles$live
+  marginal <- predicted[is_marginal[predicted]]
   is_user <- conf$samplers$type[order] == "user"
   stretches <- unname(
     split(seq_along(order), cumsum(c(TRUE, diff(is_user) != 0)))
@@ -138,15 +143,20 @@ plan_with_guests <- function(conf, order, found, predicted, plan) {
       stale <- c(stale, moved[[length(moved)]], predicted)
     }
     rows <- order[places]
-    added <- c(
-      if (length(stale) > 0L) list(list(stale = unique(stale))), as.list(rows)
-    )
-    numbers <- length(guests) + seq_along(added) - 1L
-    guests <<- c(guests, added)
+    added <- lapply(rows, function(row) {
+      object <- guest_objects(conf, row)[[1L]]
+      redraws <- length(marginal) > 0L &&
+        may_weigh(object, definition, marginal)
+      c(if (redraws) list(list(stale = predicted, drawn = predicted)), row)
+    })
+    if (length(stale) > 0L) {
+      added[[1L]] <- c(list(list(stale = unique(stale))), added[[1L]])
+    }
+    numbers <- length(guests) + seq_len(sum(lengths(added))) - 1L
+    guests <<- c(guests, unlist(added, recursive = FALSE))
     list(list(
       type = "guest", own = 0L, family = 0L, settings = list(),
-      cells = integer(),
-      samplers = utils::tail(c(rows[[1L]], rows), length(added)) - 1L,
+      cells = integer(), samplers = rep(rows, lengths(added)) - 1L,
       tuning = numbers
     ))
   })
@@ -156,6 +166,51 @@ plan_with_guests <- function(conf, order, found, predicted, plan) {
   )
 }
 
+# Whether an object may use the densities of the `nodes`: it works on the whole
+# model, or it names one of them. Other samplers integrate predictive nodes out,
+# so those must be drawn afresh before such a guest conditions on them.
+may_weigh <- function(x, definition, nodes, seen = utils::hashtab("address")) {
+  if (is.character(x)) {
+    cells <- tryCatch(
+      parse_names(definition, x)$cells,
+      lithe_error = function(error) integer()
+    )
+    return(any(definition$owner[abs(cells)] %in% nodes))
+  }
+  if (is.nf(x) && is.null(seen[[state_of(x)]])) {
+    object <- state_of(x)
+    seen[[object]] <- TRUE
+    uses <- lapply(object$sources, source_uses)
+    if (any(vapply(uses, `[[`, NA, "whole_model"))) {
+      return(TRUE)
+    }
+    used <- unlist(lapply(object$sources, free_names))
+    x <- c(
+      mget(intersect(given_members(object), used), object$members),
+      unlist(lapply(uses, `[[`, "strings"))
+    )
+  }
+  is.list(x) && !is.object(x) &&
+    any(vapply(x, may_weigh, NA, definition, nodes, seen))
+}
+
+source_uses <- function(source) {
+  cached(cache_of(source), "uses", {
+    calls <- calls_in(source$body)
+    parts <- unlist(lapply(calls, function(x) Filter(is.character, as.list(x))))
+    list(
+      whole_model = any(vapply(calls, weighs_whole_model, NA)),
+      strings = unique(parts)
+    )
+  })
+}
+
+weighs_whole_model <- function(code) {
+  is_method <- is_call_to(code[[1L]], "$")
+  name <- if (is_method) as.character(code[[1L]][[3L]]) else head_name(code)
+  name %in% setdiff(names(tasks), "simulate") && length(code) + is_method == 2L
+}
+
 # The routines for the chain's guests. Those of an MCMC that is not compiled run
 # as R, so that `browser()` works in them.
 guest_routines <- function(mcmc) {
@@ -163,7 +218,7 @@ guest_routines <- function(mcmc) {
   cached_by(cache_of(mcmc), "guest_routines", chain$pointer, linking({
     lapply(chain$guests, function(guest) {
       if (is.list(guest)) {
-        return(routine_of(refresher(mcmc, guest$stale, chain$live), "run"))
+        return(routine_of(refresher(mcmc, guest, chain$live), "run"))
       }
       object <- state_of(guest_objects(mcmc$conf, guest)[[1L]])
       signature <- signature_of(object$sources$run, object$members)
@@ -189,10 +244,12 @@ r_routine <- function(f) {
 }
 
 # Built-in samplers keep the deterministic nodes that are `live` up to date.
-refresher <- function(mcmc, nodes, live) {
+refresher <- function(mcmc, guest, live) {
   definition <- definition_of(mcmc$conf$model)
-  nodes <- calculation_order(definition, nodes)
+  nodes <- calculation_order(definition, guest$stale)
+  drawn <- simulation_order(definition, as.integer(guest$drawn))
   code <- quote({
+    simulate(model, drawn)
     calculate(model, stale)
     nimCopy(model, saved, moved, logProb = TRUE)
   })
@@ -202,6 +259,7 @@ refresher <- function(mcmc, nodes, live) {
   names <- node_names(definition, nodes)
   members <- list2env(parent = topenv(), list(
     model = model_handle(mcmc$conf$model), saved = mcmc$saved, moved = names,
+    drawn = node_names(definition, drawn),
     stale = names[definition$stochastic[nodes] | !live[nodes]]
   ))
   new_object(members, list(run = source), TRUE)

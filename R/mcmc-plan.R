@@ -56,7 +56,7 @@ plan_chain <- function(mcmc) {
     )
   }
   planned <- if (any(conf$samplers$type[order] == "user")) {
-    plan_with_guests(conf, order, found, roles$predicted, plan)
+    plan_with_guests(conf, order, found, roles, plan)
   } else {
     list(classes = plan(seq_along(order)))
   }

@@ -111,9 +111,8 @@ user_entry <- function(name, description, env) {
   forms <- with_defaults(
     user_forms(description, conversions, canonical), defaults
   )
-  others <- setdiff(unlist(lapply(forms, function(x) {
-    c(x$given, names(x)[-1L])
-  })), canonical)
+  mentioned <- lapply(forms, function(x) c(x$given, names(x)[-1L]))
+  others <- setdiff(unlist(mentioned), canonical)
   c(user_support(description$range), list(
     name = name, is_user = TRUE, functions = functions, forms = forms,
     ranks = c(
@@ -238,13 +237,8 @@ user_code <- function(statements, env) {
   rights <- lapply(statements, `[[`, "right")
   is_stochastic <- vapply(statements, `[[`, NA, "stochastic")
   heads <- vapply(rights[is_stochastic], function(code) {
-    head_name(
-      if (is_call_to(code, c("T", "I")) && length(code) > 1L) {
-        code[[2L]]
-      } else {
-        code
-      }
-    )
+    is_truncated <- is_call_to(code, c("T", "I")) && length(code) > 1L
+    head_name(if (is_truncated) code[[2L]] else code)
   }, "")
   heads <- Filter(function(name) {
     nzchar(name) && is.null(find_distribution(name))

@@ -253,6 +253,14 @@ print.modelValuesBaseClass <- function(x, ...) {
 # name.
 copied_cells <- function(container, nodes, logProb, logProbOnly) {
   layout <- layout_of(container)
+  # A sampler asks the same for both sides of its two copies.
+  cached_by(
+    layout, "copied_cells", list(nodes, logProb, logProbOnly),
+    find_copied_cells(layout, nodes, logProb, logProbOnly)
+  )
+}
+
+find_copied_cells <- function(layout, nodes, logProb, logProbOnly) {
   found <- parse_names(layout, nodes)
   if (!as_flag(logProb) && !as_flag(logProbOnly)) {
     return(found)

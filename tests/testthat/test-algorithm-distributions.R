@@ -138,7 +138,10 @@ test_that("functions that NIMBLE made serve as distributions", {
   made <- list2env(parent = globalenv(), list(nfMethodRCobject = list(
     argInfo = alist(x = double(0), rate = double(0), log = logical(0)),
     returnType = quote(double(0)),
-    code = quote(return(log(rate) - rate * x))
+    code = quote({
+      declare(i, nimInteger())
+      return(log(rate) - rate * x)
+    })
   )))
   dwait <- as.function(alist(x = , rate = , log = , NULL), made)
   model <- model_calling(x ~ dwait(3), list(dwait = dwait), inits = list(x = 1))

@@ -202,3 +202,84 @@ test_that("a saved MCMC with users' samplers continues identically", {
     run_draws(mcmc, 250, seed = 3, reset = FALSE)
   )
 })
+
+test_that("a sampler may weigh predictive nodes that the others ignore", {
+  whole <- nimbleFunction(
+    contains = sampler_BASE,
+    setup = function(model, mvSaved, target, control) NULL,
+    run = function() {
+      before <- model$getLogProb()
+      model[[target]] <<- rnorm(1, model[[target]], 1)
+      if (decide(model$calculate() - before)) {
+        copy(model, mvSaved, row = 1, logProb = TRUE)
+      } else {
+        copy(mvSaved, model, row = 1, logProb = TRUE)
+      }
+    },
+    methods = list(reset = function() NULL)
+  )
+  naming <- function(model, ...) {
+    withNimbleOptions(
+      list(getDependenciesIncludesPredictiveNodes = TRUE), user_walk(model, ...)
+    )
+  }
+  for (conf in list(
+    with_sampler(linked_conf(), "a", whole),
+    with_sampler(linked_conf(), "a", wrap_builtin, list(make = naming))
+  )) {
+    expect_linked_posterior(run_draws(compiled_mcmc(conf), 1e5))
+  }
+})
+
+test_that("a saved MCMC needs none of its user's code in a fresh process", {
+  mcmc <- compiled_mcmc(with_sampler(linked_conf(), "a", user_walk))
+  run_draws(mcmc, 50)
+  file <- tempfile(fileext = ".rds")
+  script <- tempfile(fileext = ".R")
+  on.exit(unlink(c(file, script)))
+  saveRDS(mcmc, file)
+  writeLines(deparse(bquote({
+    .libPaths(.(.libPaths()))
+    loadNamespace("lithe")
+    mcmc <- readRDS(.(file))
+    mcmc$run(50, reset = FALSE)
+    saveRDS(as.matrix(mcmc$mvSamples), .(file))
+  })), script)
+  system2(file.path(R.home("bin"), "Rscript"), shQuote(script), stdout = FALSE)
+  expect_identical(readRDS(file), run_draws(mcmc, 50, reset = FALSE))
+})
+
+test_that("an interrupt inside a sampler leaves the MCMC usable", {
+  press <- function() {
+    signalCondition(structure(list(), class = c("interrupt", "condition")))
+  }
+  call_press <- nimbleRcall(function() NULL, void(), "press")
+  impatient <- nimbleFunction(
+    contains = sampler_BASE,
+    setup = function(model, mvSaved, target, control) calls <- 0,
+    run = function() {
+      calls <<- calls + 1
+      if (calls == 8) {
+        model[[target]] <<- 1000
+        call_press()
+      }
+    },
+    methods = list(reset = function() NULL)
+  )
+  conf <- linked_conf()
+  conf$addSampler("a", impatient)
+  mcmc <- compiled_mcmc(conf)
+  expect_true(tryCatch(mcmc$run(20), interrupt = function(condition) TRUE))
+  expect_equal(getsize(mcmc$mvSamples), 7)
+  expect_lt(mcmc$model$a, 1000)
+  expect_fresh_state(mcmc$model)
+  expect_equal(nrow(run_draws(mcmc, 5, reset = FALSE)), 12)
+})
+
+test_that("a sampler is found by name inside a function", {
+  add <- function(conf, sampler_local) conf$addSampler("a", "local")
+  environment(add) <- globalenv()
+  conf <- quiet_conf(linked_model(), nodes = NULL)
+  quietly(add(conf, user_walk))
+  expect_equal(sampler_names(conf), "local")
+})
