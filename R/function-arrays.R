@@ -10,13 +10,22 @@ array_form <- function(definition, build) {
 reals_of <- function(cx, codes) vapply(compile_all(cx, codes), as_real, 0L, cx = cx)
 
 fill_array <- function(cx, arguments, extents, type = NULL) {
+  force(extents)
   type <- type %||% setup_value(cx, arguments$type %||% "double")
-  value <- require_numbers(cx, compile(cx, arguments$value %||% arguments$data %||% 0))
-  if (type == "logical") value <- apply_operation(cx, "ne", list(value, literal(0)))
-  if (type == "integer" && !is_whole_value(value)) value <- apply_operation(cx, "trunc", list(value))
-  source <- if (value$rank > 0L) as_array(cx, value) else as_real(cx, value)
-  code <- c(length(extents), value$rank > 0L, setup_value(cx, arguments$recycle %||% TRUE))
-  helper_result(cx, "fill", length(extents), c(source, extents), code, type)
+  if (!isTRUE(type %in% c("double", "integer", "logical"))) {
+    reject(cx, "type", "An array's type is double, integer or logical.")
+  }
+  given <- compile(cx, arguments$value %||% arguments$data %||% 0)
+  value <- as_number(cx, require_numbers(cx, given))
+  if (type == "logical") value <- is_nonzero(cx, value)
+  if (type == "integer" && !is_whole_value(value)) {
+    value <- apply_operation(cx, "trunc", list(value))
+  }
+  recycle <- setup_value(cx, arguments$recycle %||% TRUE)
+  helper_result(
+    cx, "fill", length(extents), c(operand_register(cx, value), extents),
+    c(length(extents), value$rank > 0L, recycle), type
+  )
 }
 
 vector_form <- function(type) {
@@ -39,16 +48,18 @@ extent_registers <- function(cx, codes, rank = NULL) {
   if (length(codes) == 1L && is_call_to(codes[[1L]], c("c", "nimC"))) {
     codes <- as.list(codes[[1L]])[-1L]
   }
-  values <- compile_all(cx, codes)
-  if (length(values) != 1L || values[[1L]]$rank == 0L) {
-    return(vapply(values, as_real, 0L, cx = cx))
-  }
-  rank <- rank %||% values[[1L]]$known_length %||%
-    reject(cx, "size", "Give the extents as `c(...)`, or their number as `nDim`.")
-  vector <- as_array(cx, values[[1L]])
-  vapply(seq_len(rank), function(k) {
-    operate(cx, "get", vector, as_whole_register(cx, literal(k)))$reg
-  }, 0L)
+  unlist(lapply(compile_all(cx, codes), function(value) {
+    if (value$rank == 0L) {
+      return(as_real(cx, value))
+    }
+    n <- value$known_length %||% (if (length(codes) == 1L) rank) %||% reject(
+      cx, "size", "Give the extents as `c(...)`, or their number as `nDim`."
+    )
+    vector <- as_array(cx, value)
+    vapply(seq_len(n), function(k) {
+      operate(cx, "get", vector, as_whole_register(cx, literal(k)))$reg
+    }, 0L)
+  }))
 }
 
 compile_array <- function(cx, arguments) {
@@ -75,9 +86,9 @@ empty_of <- function(cx, type) {
 concatenate <- function(cx, values) {
   values <- lapply(values, require_numbers, cx = cx)
   is_array <- vapply(values, function(x) x$rank > 0L, NA)
-  registers <- vapply(values, function(x) if (x$rank > 0L) as_array(cx, x) else as_real(cx, x), 0L)
-  types <- unique(vapply(values, `[[`, "", "type"))
-  type <- if (length(types) == 1L) types else "double"
+  registers <- vapply(values, operand_register, 0L, cx = cx)
+  for (value in values) check_strings(cx, values[[1L]], value)
+  type <- joint_type(vapply(values, `[[`, "", "type")) %||% "double"
   result <- helper_result(cx, "concat", 1L, registers, is_array, type)
   if (!any(is_array)) result$known_length <- length(values)
   result
@@ -113,14 +124,17 @@ compile_sequence <- function(cx, arguments) {
   helper_result(cx, call[[1L]], 1L, reals_of(cx, call[-1L]))
 }
 
-compile_diag <- function(cx, code) {
-  x <- require_numbers(cx, compile(cx, code[[2L]]))
-  if (length(code) == 2L && x$rank > 0L) {
+compile_diag <- function(cx, arguments) {
+  values <- lapply(compile_all(cx, arguments), require_numbers, cx = cx)
+  x <- values$x
+  if (length(values) == 1L && isTRUE(x$rank > 0L)) {
     return(apply_operation(cx, "diag", list(x)))
   }
-  size <- if (length(code) == 2L) x else compile(cx, code[[3L]])
-  result <- fill_array(cx, list(), rep(as_real(cx, size), 2L))
-  call_helper(cx, "set_diagonal", c(result$reg, as_array(cx, if (length(code) == 2L) literal(1) else x)))
+  rows <- values$nrow %||% x
+  extents <- c(as_real(cx, rows), as_real(cx, values$ncol %||% rows))
+  result <- fill_array(cx, list(), extents)
+  if (is.null(x) || is.null(values$nrow)) x <- literal(1)
+  call_helper(cx, "set_diagonal", c(result$reg, as_array(cx, x)))
   result
 }
 
@@ -153,19 +167,43 @@ compile_length <- function(cx, code) {
   if (!is.null(thing)) compile_constant(cx, code) else compile_math(cx, code)
 }
 
-array_forms <- function() {
-  rewritten <- function(template) {
-    function(cx, code) compile(cx, do.call(substitute, list(template, list(x = code[[2L]]))))
-  }
-  of_one <- function(helper, type = NULL) {
-    function(cx, code) {
-      x <- compile(cx, code[[2L]])
-      helper_result(cx, helper, 1L, as_array(cx, x), type = type %||% x$type)
+compile_dim <- function(cx, arguments) {
+  x <- require_numbers(cx, compile(cx, arguments$obj))
+  x <- with_rank(cx, x, x$rank)
+  dimensions <- seq_len(max(x$rank, 1L))
+  concatenate(cx, lapply(dimensions, extent_of, cx = cx, value = x))
+}
+
+# The form for a function of one value, which `build` receives compiled.
+unary_form <- function(build) {
+  force(build)
+  function(cx, code) {
+    if (length(code) != 2L) {
+      reject(
+        cx, "code", quoted(head_name(code)),
+        " takes one argument in compiled code."
+      )
     }
+    build(cx, require_numbers(cx, compile(cx, code[[2L]])))
   }
-  joined <- function(cx, code) concatenate(cx, compile_all(cx, as.list(code)[-1L]))
-  repeated <- array_form(function(x, times, length.out, each) NULL, compile_repeat)
-  sequence <- array_form(function(from, to, by, length.out) NULL, compile_sequence)
+}
+
+count_to <- function(cx, n) {
+  one <- as_real(cx, literal(1))
+  whole <- operate(cx, "floor", as_real(cx, n))
+  helper_result(cx, "seq_length", 1L, c(one, one, whole$reg))
+}
+
+array_forms <- function() {
+  joined <- function(cx, code) {
+    concatenate(cx, compile_all(cx, as.list(code)[-1L]))
+  }
+  repeated <- array_form(
+    function(x, times, length.out, each) NULL, compile_repeat
+  )
+  sequence <- array_form(
+    function(from, to, by, length.out) NULL, compile_sequence
+  )
   list(
     nimNumeric = vector_form("double"), nimInteger = vector_form("integer"),
     nimLogical = vector_form("logical"),
@@ -173,17 +211,24 @@ array_forms <- function() {
     nimArray = array_form(nimArray, compile_array),
     c = joined, nimC = joined, rep = repeated, nimRep = repeated,
     seq = sequence, nimSeq = sequence,
-    ":" = function(cx, code) helper_result(cx, "colon", 1L, reals_of(cx, as.list(code)[-1L])),
-    seq_len = rewritten(quote(seq(1, by = 1, length.out = x))),
-    seq_along = rewritten(quote(seq_len(length(x)))),
-    identityMatrix = rewritten(quote(diag(x))),
-    which = of_one("which", "double"), rev = of_one("reverse"),
-    nimDim = function(cx, code) {
-      x <- require_numbers(cx, compile(cx, code[[2L]]))
-      x <- with_rank(cx, x, x$rank)
-      concatenate(cx, lapply(seq_len(max(x$rank, 1L)), extent_of, cx = cx, value = x))
+    ":" = function(cx, code) {
+      helper_result(cx, "colon", 1L, reals_of(cx, as.list(code)[-1L]))
     },
-    length = compile_length, diag = compile_diag, setSize = compile_set_size,
-    declare = compile_declare
+    seq_len = unary_form(count_to),
+    seq_along = function(cx, code) {
+      count_to(cx, compile(cx, call("length", code[[2L]])))
+    },
+    identityMatrix = array_form(identityMatrix, function(cx, arguments) {
+      compile_diag(cx, list(nrow = arguments$d))
+    }),
+    which = unary_form(function(cx, x) {
+      helper_result(cx, "which", 1L, as_array(cx, x))
+    }),
+    rev = unary_form(function(cx, x) {
+      helper_result(cx, "reverse", 1L, as_array(cx, x), type = x$type)
+    }),
+    nimDim = array_form(nimDim, compile_dim), length = compile_length,
+    diag = array_form(function(x, nrow, ncol) NULL, compile_diag),
+    setSize = compile_set_size, declare = compile_declare
   )
 }

@@ -1,4 +1,4 @@
-# Calls to other nimbleFunctions, to methods, and to R.
+# Calls to other nimbleFunctions and to methods.
 
 # A callee is a function from the calling object to the `object` and `method`
 # that it calls. NULL if `name` is none of the user's.
@@ -47,12 +47,10 @@ compile_call <- function(cx, callee, code) {
 call_with_signature <- function(cx, link, code, chosen = NULL) {
   signature <- link$type
   arguments <- match_arguments(cx, as.function(c(signature$defaults, list(NULL))), code)
-  arguments <- c(arguments, signature$defaults)[names(signature$parameters)]
-  absent <- vapply(arguments, is_empty_argument, NA)
-  if (any(absent)) {
-    reject(cx, "code", "The argument ", quoted(names(which(absent))[[1L]]), " is missing.")
-  }
-  values <- compile_all(cx, arguments)
+  parameters <- names(signature$parameters)
+  given <- arguments[intersect(parameters, names(arguments))]
+  values <- with_defaults(cx, compile_all(cx, given), signature$defaults)
+  arguments <- c(given, signature$defaults)[parameters]
   if (!isTRUE(signature$is_function)) {
     # A method may change the very member that it is handed.
     values <- lapply(values, function(x) if (isTRUE(x$borrowed)) owned(cx, x) else x)
@@ -70,6 +68,23 @@ call_with_signature <- function(cx, link, code, chosen = NULL) {
   results[[1L]]
 }
 
+# The values of all the parameters, in order. As in R, a default sees the other
+# arguments, and not the caller's variables.
+with_defaults <- function(cx, values, defaults) {
+  variables <- cx$variables
+  on.exit(cx$variables <- variables)
+  for (name in setdiff(names(defaults), names(values))) {
+    if (is_empty_argument(defaults[[name]])) {
+      reject(cx, "code", "The argument ", quoted(name), " is missing.")
+    }
+    read <- intersect(all.vars(defaults[[name]]), names(values))
+    values[read] <- lapply(values[read], lasting, cx = cx)
+    cx$variables <- list2env(values[read], parent = emptyenv())
+    values[[name]] <- compile(cx, defaults[[name]])
+  }
+  values[names(defaults)]
+}
+
 # C code writes results into its arguments, but must not reach the caller's.
 writable <- function(cx, value, code) {
   if (value$rank == 0L || isFALSE(value$temporary)) {
@@ -80,9 +95,10 @@ writable <- function(cx, value, code) {
   }
   name <- as.character(code)
   if (is_local(cx, name)) {
-    return(cx$variables[[name]] <- in_prologue(cx, new_variable(cx, value)))
+    learn(cx, "written", name)
+  } else {
+    member_place(cx, NULL, name)$touch()
   }
-  member_place(cx, NULL, name)$touch()
   value
 }
 
@@ -158,79 +174,4 @@ compile_new_list <- function(cx, owner, code) {
   }
   for (name in names(given)) store(cx, result$fields[[name]], given[[name]])
   result
-}
-
-# What src/r/links.c needs in order to call `f` on values of the `types`.
-r_call_spec <- function(f, types, result) {
-  force(f)
-  list(
-    kind = "r", parameters = leaf_codes(types), results = leaf_codes(list(result)),
-    run = function(leaves) {
-      value <- do.call(f, from_leaves(leaves, types))
-      as.list(to_leaves(value, result, "The result of the R function"))
-    }
-  )
-}
-
-# Calls the R function that `find(object)` gives.
-call_r <- function(cx, find, values, type) {
-  types <- lapply(values, type_of)
-  passed <- unlist(Map(leaf_registers, list(cx), values, types))
-  link <- add_link(cx, function(object) list(spec = r_call_spec(find(object), types, type)))
-  result <- new_value(cx, type)
-  returned <- vapply(leaves_of(result), `[[`, 0L, "reg")
-  emit_call(cx, link$number, c(returned, passed), length(returned))
-  result
-}
-
-# The form that runs `f` in R. The arguments named in `functions` are callees.
-r_form <- function(f, type, functions = character()) {
-  force(f)
-  force(type)
-  function(cx, code) {
-    arguments <- if (length(functions) > 0L) match_arguments(cx, f, code) else as.list(code)[-1L]
-    is_function <- seq_along(arguments) %in% which(names(arguments) %in% functions)
-    named <- Filter(function(x) !is.null(x) && x != "NULL", arguments[is_function])
-    callees <- lapply(named, function(name) {
-      callee_named(cx, as_text(name)) %||%
-        reject(cx, "unknown", quoted(as_text(name)), " is not a nimbleFunction or a method.")
-    })
-    call_r(cx, function(object) {
-      bound <- lapply(callees, function(callee) {
-        target <- callee(object)
-        routine_of(target$object, target$method)
-        compiled_function(target$object, target$method)
-      })
-      function(...) do.call(f, c(bound, list(...)))
-    }, compile_all(cx, arguments[!is_function]), type)
-  }
-}
-
-r_forms <- function() {
-  fields_of <- function(generator) list_type(.subset2(generator, "fields"))
-  number <- make_type("double")
-  vector <- make_type("double", 1L)
-  control <- r_form(nimOptimDefaultControl, fields_of(optimControlNimbleList))
-  clock <- function(cx) call_r(cx, function(object) wall_seconds, list(), number)
-  list(
-    nimPrint = r_form(nimPrint, void_type), nimCat = r_form(nimCat, void_type),
-    nimStop = r_form(nimStop, void_type),
-    paste = r_form(paste, make_type("character")),
-    paste0 = r_form(paste0, make_type("character")),
-    sort = r_form(sort, vector), order = r_form(order, vector),
-    nimOptim = r_form(nimOptim, fields_of(optimResultNimbleList), c("fn", "gr", "he")),
-    nimIntegrate = r_form(nimIntegrate, vector, "f"),
-    nimOptimDefaultControl = control, optimDefaultControl = control,
-    rankSample = function(cx, code) {
-      arguments <- match_arguments(cx, rankSample, code)
-      values <- compile_all(cx, arguments[c("weights", "size")])
-      resolve_place(cx, arguments$output)$set(call_r(cx, function(object) ranked_sample, values, vector))
-      void_type
-    },
-    run.time = function(cx, code) {
-      start <- clock(cx)
-      compile_statement(cx, code[[2L]])
-      operate(cx, "sub", clock(cx)$reg, start$reg)
-    }
-  )
 }

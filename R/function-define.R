@@ -71,9 +71,19 @@ plain_function <- function(source) {
   as_r_function(source, list2env(list(.source = source), parent = source$env))
 }
 
-as_r_function <- function(source, env) {
-  body <- cached(cache_of(source), "r_body", list(r_code(source$body, source$env)))
+# The `methods` of an object, like the user's own nimbleFunctions, take
+# precedence over the language's names.
+as_r_function <- function(source, env, methods = character()) {
+  key <- toString(c("r_body", intersect(methods, names(dsl_names))))
+  body <- cached(cache_of(source), key, {
+    list(r_code(source$body, source$env, methods))
+  })
   as.function(c(plain_formals(source$formals), body), env)
+}
+
+is_own_function <- function(f) {
+  env <- if (is.function(f)) environment(f)
+  !is.null(env) && exists(".source", env, inherits = FALSE)
 }
 
 # NULL unless `f` is a nimbleFunction without setup, lithe's or NIMBLE's own.
@@ -96,11 +106,12 @@ dsl_names <- c(
   matrix = "nimMatrix", array = "nimArray", print = "nimPrint", cat = "nimCat",
   stop = "nimStop", copy = "nimCopy", dim = "nimDim", step = "nimStep",
   equals = "nimEquals", eigen = "nimEigen", svd = "nimSvd", optim = "nimOptim",
-  integrate = "nimIntegrate", simulate = "simulate"
+  integrate = "nimIntegrate", simulate = "simulate", is.na.vec = "any_na",
+  is.nan.vec = "any_nan", optimDefaultControl = "nimOptimDefaultControl"
 )
 
 # Run code as R must see it. It works without lithe being attached.
-r_code <- function(code, env) {
+r_code <- function(code, env, methods) {
   if (!is.call(code)) {
     return(code)
   }
@@ -111,16 +122,28 @@ r_code <- function(code, env) {
   if (name == "declare") {
     return(with_head(code, name))
   }
-  code <- as.call(lapply(as.list(code), r_code, env))
+  parts <- if (name == "{") c(code[[1L]], statements_of(code)) else code
+  code <- as.call(lapply(as.list(parts), r_code, env, methods))
   if (name == "for" && is_call_to(code[[3L]], ":")) {
     range <- c(as.list(code[[3L]]), range_rule(code[[3L]]))
     code[[3L]] <- with_head(as.call(range), "loop_range", ":::")
   }
+  meant <- if (nzchar(name) && !name %in% methods) lithe_name(name, env)
+  if (is.null(meant)) code else with_head(code, meant)
+}
+
+statements_of <- function(block) {
+  Filter(function(x) !is_call_to(x, "returnType"), as.list(block)[-1L])
+}
+
+# The function of lithe's that `name` means but R would not find, or NULL.
+lithe_name <- function(name, env) {
+  found <- get0(name, env, "function")
   if (name %in% names(dsl_names)) {
-    return(with_head(code, dsl_names[[name]]))
+    return(if (!is_own_function(found)) dsl_names[[name]])
   }
   is_ours <- name %in% getNamespaceExports(topenv()) && name != "values"
-  if (is_ours && !exists(name, env, mode = "function")) with_head(code, name) else code
+  if (is_ours && is.null(found)) name
 }
 
 with_head <- function(code, name, access = "::") {
@@ -172,8 +195,9 @@ finish_setup <- function(frame, definition) {
   for (name in setdiff(names(formals(definition$setup)), "...")) {
     if (!eval(call("missing", as.name(name)), frame)) force(frame[[name]])
   }
-  for (name in names(definition$sources)) {
-    frame[[name]] <- as_r_function(definition$sources[[name]], frame)
+  methods <- names(definition$sources)
+  for (name in methods) {
+    frame[[name]] <- as_r_function(definition$sources[[name]], frame, methods)
   }
   object <- new_object(frame, definition$sources, is_compiled = FALSE)
   object$base <- definition$base

@@ -6,15 +6,30 @@
 # nothing else will read its register, and `borrowed` if its array belongs to a
 # model or an object.
 
-new_compilation <- function(object, source) {
+# `facts` are what an earlier attempt found out too late; see `learn()`.
+new_compilation <- function(object, source, facts) {
+  header <- call("function", as.pairlist(source$formals), quote(...))
   list2env(parent = emptyenv(), list(
-    object = object, source = source, assigned = assigned_names(source$body),
-    variables = new.env(parent = emptyenv()), memo = new.env(parent = emptyenv()),
+    object = object, source = source, facts = facts,
+    variables = new.env(parent = emptyenv()),
+    memo = new.env(parent = emptyenv()), fixed_links = utils::hashtab(),
     prologue = list(), code = list(), links = list(), loops = list(),
     banks = character(), initial = numeric(), n_arrays = 0L, n_labels = 0L,
-    lines = as_text(as.call(c(quote(`function`), list(as.pairlist(source$formals)), quote(...)))),
-    line = 1L
+    depth = 0L, lines = as_text(header), line = 1L
   ))
+}
+
+# Notes something about a variable that code already emitted had to know. The
+# function is then compiled again.
+learn <- function(cx, kind, name) {
+  cx$facts[[kind]] <- union(cx$facts[[kind]], name)
+}
+
+# Evaluates `expr`, which emits code that may not run, or may run again.
+conditionally <- function(cx, expr) {
+  cx$depth <- cx$depth + 1L
+  on.exit(cx$depth <- cx$depth - 1L)
+  expr
 }
 
 reject <- function(cx, kind, ...) abort(kind, ..., where = cx$lines[[cx$line]])
@@ -64,7 +79,7 @@ new_value <- function(cx, type, temporary = TRUE) {
   if (type$rank > 0L) {
     in_prologue(cx, {
       emit(cx, "local_array", reg, cx$n_arrays)
-      if (!temporary) emit(cx, "clear", reg)
+      if (!temporary) emit(cx, "clear", reg, type$rank)
     })
     cx$n_arrays <- cx$n_arrays + 1L
   }
@@ -104,10 +119,11 @@ add_link <- function(cx, make) {
 # A link that is the same for every object.
 fixed_link <- function(cx, ...) {
   spec <- list(...)
-  cached(cx$memo, paste(unlist(spec), collapse = " "), {
+  if (is.null(cx$fixed_links[[spec]])) {
+    cx$fixed_links[[spec]] <- length(cx$links)
     cx$links[[length(cx$links) + 1L]] <- list(spec = spec)
-    length(cx$links) - 1L
-  })
+  }
+  cx$fixed_links[[spec]]
 }
 
 # The first `n_results` registers receive numbers from the callee.
@@ -198,9 +214,15 @@ owned <- function(cx, value) {
   if (isTRUE(value$temporary)) {
     return(value)
   }
-  result <- new_value(cx, value[intersect(c("type", "rank", "fields"), names(value))])
+  result <- new_value(cx, type_of(value))
   store(cx, result, value)
   result
+}
+
+# The value in a form that can be read more than once.
+lasting <- function(cx, value) {
+  if (!is.null(value$tree)) value <- run_tree(cx, value)
+  value[!names(value) %in% c("temporary", "written_at")]
 }
 
 # Puts `value` where `target` is.
@@ -210,6 +232,7 @@ store <- function(cx, target, value) {
     Map(store, list(cx), target$fields, value$fields)
     return(invisible())
   }
+  check_strings(cx, target, value)
   value <- with_rank(cx, value, target$rank)
   if (target$rank > 0L) {
     how <- if (isTRUE(value$temporary)) "move" else "copy"
@@ -224,12 +247,44 @@ store <- function(cx, target, value) {
   }
 }
 
+reject_type <- function(cx, wanted, value) {
+  reject(
+    cx, "type", "This needs ", describe_type(wanted), ", not ",
+    describe_type(value), "."
+  )
+}
+
 check_fields <- function(cx, wanted, value) {
-  if (value$type != "list" || !identical(names(wanted$fields), names(value$fields))) {
-    reject(
-      cx, "type", "This needs ", describe_type(wanted), ", not ", describe_type(value), "."
-    )
+  same_fields <- identical(names(wanted$fields), names(value$fields))
+  if (value$type != "list" || !same_fields) reject_type(cx, wanted, value)
+}
+
+check_strings <- function(cx, wanted, value) {
+  if (xor(wanted$type == "character", value$type == "character")) {
+    reject_type(cx, wanted, value)
   }
+}
+
+# The type of what may be either of two values.
+either_type <- function(one, other) {
+  types <- unique(c(one, other))
+  if (length(types) == 1L) {
+    return(types)
+  }
+  if (any(types %in% c("logical", "mixed"))) "mixed" else "double"
+}
+
+# The type of an array with elements of all the `types`.
+joint_type <- function(types) {
+  if (all(types %in% c("logical", "mixed")) || length(unique(types)) == 1L) {
+    return(Reduce(either_type, types))
+  }
+  "double"
+}
+
+# A register for a callee that takes numbers and arrays alike.
+operand_register <- function(cx, value) {
+  if (value$rank > 0L) as_array(cx, value) else as_real(cx, value)
 }
 
 # The registers of a value's leaves, fitted to a declared type.
@@ -238,18 +293,21 @@ leaf_registers <- function(cx, value, type) {
     check_fields(cx, type, value)
     return(unlist(Map(leaf_registers, list(cx), value$fields, type$fields)))
   }
-  if (xor(type$type == "character", value$type == "character")) {
-    reject(cx, "type", "This needs ", describe_type(type), ", not ", describe_type(value), ".")
-  }
-  if (type$rank == 0L) as_real(cx, value) else with_rank(cx, value, type$rank)$reg
+  check_strings(cx, type, value)
+  operand_register(cx, with_rank(cx, value, type$rank))
 }
 
 # Binds a call's arguments as `definition` would, unevaluated.
 match_arguments <- function(cx, definition, code) {
-  tryCatch(as.list(match.call(definition, code, envir = emptyenv()))[-1L], error = function(error) {
+  refuse <- function(error) {
     reject(
-      cx, "code", "The arguments of ", quoted(as_text(code[[1L]])), " do not fit: ",
-      conditionMessage(error)
+      cx, "code", "The arguments of ", quoted(as_text(code[[1L]])),
+      " do not fit: ", conditionMessage(error)
     )
-  })
+  }
+  matched <- tryCatch(
+    match.call(definition, code, envir = emptyenv()),
+    error = refuse
+  )
+  as.list(matched)[-1L]
 }

@@ -94,11 +94,15 @@ external_code <- function(name, signature) {
   }
   slot <- seq_along(types) - (result$type == "void")
   is_array <- vapply(signature$parameters, function(x) x$rank > 0L, NA)
-  arguments <- sprintf(ifelse(is_array, "Lent<%s>(io[%d].array).at", "(%s)io[%d].real"), types, slot)
+  forms <- c("(%s)io[%d].real", "Lent<%s>(io[%d].array).at")[is_array + 1L]
+  arguments <- sprintf(forms, types, slot)
+  target <- if (result$type == "void") "" else "io[0].real = "
   c(
     "#include \"lithe/external.h\"",
-    "extern \"C\" int external(Runtime *, Slot *io, Array *, void *const *) {",
-    sprintf("%s::%s(%s);", if (result$type == "void") "" else "io[0].real = ", name, toString(arguments)),
+    "extern \"C\"",
+    "int external(Runtime *runtime, Slot *io, Array *, void *const *) {",
+    sprintf("try { %s::%s(%s); }", target, name, toString(arguments)),
+    "catch (...) { return !runtime->raise(runtime, FAULT_EXCEPTION, 0, 0); }",
     "return 0; }"
   )
 }

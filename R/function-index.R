@@ -17,8 +17,11 @@ compile_index <- function(cx, code) {
     return(list(helper = "all_but", registers = as_array(cx, compile(cx, code[[2L]]))))
   }
   value <- require_numbers(cx, compile(cx, code))
-  if (isTRUE(value$mixed) || value$type == "character") {
-    reject(cx, "type", "The index ", quoted(as_text(code)), " must be always numeric or always logical.")
+  if (value$type %in% c("mixed", "character")) {
+    reject(
+      cx, "type", "The index ", quoted(as_text(code)),
+      " must be always numeric or always logical."
+    )
   }
   if (value$type == "logical") {
     return(list(helper = "flagged", registers = as_array(cx, value)))
@@ -40,17 +43,30 @@ range_index <- function(cx, ends) {
 }
 
 indexed_place <- function(cx, place, code) {
+  force(place)
   arguments <- as.list(code)[-(1:2)]
   is_drop <- (names(arguments) %||% character(length(arguments))) == "drop"
   keep <- any(is_drop) && !setup_value(cx, arguments[is_drop][[1L]])
-  indices <- lapply(arguments[!is_drop], compile_index, cx = cx)
+  codes <- arguments[!is_drop]
+  if (length(codes) > 1L) codes <- lapply(codes, without_unit_range)
+  indices <- lapply(codes, compile_index, cx = cx)
   list(
     get = function() read_indexed(cx, place$get(), indices, keep),
     set = function(value) {
       require_numbers(cx, value)
-      update_array(cx, place, function(array) write_indexed(cx, array, indices, value))
+      update_array(cx, place, function(array) {
+        check_strings(cx, array, value)
+        write_indexed(cx, array, indices, value)
+      })
     }
   )
+}
+
+# `2:2` is known to be one index, so its dimension is dropped.
+without_unit_range <- function(code) {
+  is_unit <- is_call_to(code, ":") && is.numeric(code[[2L]]) &&
+    identical(code[[2L]], code[[3L]])
+  if (is_unit) code[[2L]] else code
 }
 
 # The indices with their positions listed, after checking their number.
@@ -77,7 +93,7 @@ length_of <- function(cx, value) {
 }
 
 extent_of <- function(cx, value, k) {
-  if (k > max(value$rank, 1L)) {
+  if (!k %in% seq_len(max(value$rank, 1L))) {
     reject(cx, "size", "There is no dimension ", k, " in ", describe_type(value), ".")
   }
   if (value$rank == 0L) literal(1) else operate(cx, "extent", as_array(cx, value), k - 1L, bank = "whole")

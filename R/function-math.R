@@ -1,5 +1,5 @@
-# Arithmetic, summaries, matrix algebra and distributions. Calls go through the
-# tables of model code, whose trees are then compiled an operation at a time.
+# Arithmetic, summaries and distributions. Calls go through the tables of model
+# code, whose trees are then compiled an operation at a time.
 
 inline_operations <- c(
   "add", "sub", "mul", "div", "neg", "square", "sqrt", "exp", "log", "abs",
@@ -20,7 +20,8 @@ exact_rules <- function() {
     if (identical(digits, 0)) call("round", x) else call("round_to", x, digits)
   }
   list(
-    "^" = power, pow = power, cube = function(x) power(x, 3),
+    "^" = power, pow = function(x1, x2) power(x1, x2),
+    cube = function(x) power(x, 3),
     pow_int = function(a, b) power(a, call("round", b)),
     round = rounding, nimRound = rounding, log2 = unary("log2"), log10 = unary("log10"),
     mean = unary("mean"), any = unary("any"), all = unary("all"),
@@ -29,11 +30,20 @@ exact_rules <- function() {
     any_nan = function(x) call("any", call("is_nan", x)),
     is.finite = function(x) call("not", call("is_na", call("sub", x, x))),
     is.infinite = function(x) bquote(and(not(is_na(.(x))), is_na(sub(.(x), .(x))))),
+    is.na.vec = function(x) call("any", call("is_na", x)),
+    is.nan.vec = function(x) call("any", call("is_nan", x)),
     as.integer = function(x) call("trunc", call("flatten", x)),
-    as.double = unary("flatten"),
-    as.logical = function(x) call("ne", x, 0),
+    as.double = unary("as_double"), as.numeric = unary("as_double"),
+    as.logical = function(x) call("ne", call("flatten", x), 0),
+    forwardsolve = function(l, x) call("forwardsolve", l, x),
+    backsolve = function(r, x) call("backsolve", r, x),
+    inprod = function(v1, v2) call("inprod", v1, v2),
+    logdet = function(m) call("logdet", m),
+    choose = function(n, k) call("choose", n, k),
+    lchoose = function(n, k) call("lchoose", n, k),
+    lbeta = function(a, b) call("lbeta", a, b),
     xor = function(x, y) call("ne", call("not", x), call("not", y)),
-    expAv = function(A, v, ...) call("expAv", A, v) # nolint: object_name_linter.
+    expAv = function(A, v, ...) call("expAv", A, v)
   )
 }
 
@@ -91,10 +101,7 @@ apply_math_rule <- function(cx, rule, values, code) {
 compile_tree <- function(cx, tree, values) {
   # A value that the tree takes twice cannot be given away.
   repeated <- as.integer(names(which(table(all.vars(tree, unique = FALSE)) > 1L)))
-  values[repeated] <- lapply(values[repeated], function(value) {
-    value <- with_rank(cx, value, value$rank)
-    value[!names(value) %in% c("temporary", "written_at")]
-  })
+  values[repeated] <- lapply(values[repeated], lasting, cx = cx)
   visit <- function(tree) {
     if (is.name(tree)) {
       return(values[[as.integer(as.character(tree))]])
@@ -118,7 +125,8 @@ apply_operation <- function(cx, op, values) {
     length = length_of(cx, x),
     nrow = extent_of(cx, x, 1L),
     ncol = extent_of(cx, x, 2L),
-    flatten = if (x$rank > 1L) concatenate(cx, values) else replace(x, "type", "double"),
+    flatten = if (x$rank > 1L) concatenate(cx, values) else x,
+    as_double = as_number(cx, apply_operation(cx, "flatten", values)),
     sum = ,
     prod = ,
     mean = ,
@@ -137,21 +145,36 @@ apply_operation <- function(cx, op, values) {
 
 summarise <- function(cx, op, x) {
   is_logical <- op %in% c("any", "all")
+  x <- as_number(cx, x)
   if (x$rank == 0L) {
-    return(if (is_logical) apply_operation(cx, "ne", list(x, literal(0))) else replace(x, "type", "double"))
+    return(if (is_logical) is_nonzero(cx, x) else x)
   }
   helper <- switch(op, min = , max = "extreme", any = , all = "quantify", op)
   code <- switch(op, min = -1L, all = 0L, 1L)
   helper_result(cx, helper, 0L, as_array(cx, x), code, if (is_logical) "logical" else "double")
 }
 
-apply_elementwise_step <- function(cx, op, values) {
-  types <- vapply(values, `[[`, "", "type")
-  if (any(types == "character") && !op %in% c("eq", "ne")) {
-    reject(cx, "type", "Strings can be compared and printed, but are not numbers.")
+is_nonzero <- function(cx, x) apply_operation(cx, "ne", list(x, literal(0)))
+
+as_number <- function(cx, x) {
+  check_arithmetic(cx, "as_double", list(x))
+  replace(x, "type", "double")
+}
+
+check_arithmetic <- function(cx, op, values) {
+  is_string <- vapply(values, `[[`, "", "type") == "character"
+  if (any(is_string) && !(all(is_string) && op %in% c("eq", "ne"))) {
+    reject(
+      cx, "type", "Strings can be printed and tested for equality, but are ",
+      "not numbers."
+    )
   }
-  is_logical <- op %in% logical_operations || op == "ifelse" && all(types[-1L] == "logical")
-  type <- if (is_logical) "logical" else "double"
+}
+
+apply_elementwise_step <- function(cx, op, values) {
+  check_arithmetic(cx, op, lapply(values, require_numbers, cx = cx))
+  type <- if (op %in% logical_operations) "logical" else "double"
+  if (op == "ifelse") type <- either_type(values[[2L]]$type, values[[3L]]$type)
   rank <- max(vapply(values, `[[`, 0L, "rank"))
   if (rank > 0L) {
     return(add_step(cx, op, values, type, rank))
@@ -200,7 +223,7 @@ run_tree <- function(cx, value, count = NULL) {
   }
   visit(value)
   is_array <- vapply(leaves, function(x) x$rank > 0L, NA)
-  registers <- vapply(leaves, function(x) if (x$rank > 0L) x$reg else as_real(cx, x), 0L)
+  registers <- vapply(leaves, operand_register, 0L, cx = cx)
   operands <- lapply(steps, `[[`, "operands")
   places <- unlist(operands)
   link <- fixed_link(
@@ -210,35 +233,6 @@ run_tree <- function(cx, value, count = NULL) {
   )
   result <- new_array(cx, value$rank, value$type)
   emit_call(cx, link, c(result$reg, count, registers))
-  result
-}
-
-dense_rank <- function(op, ranks) {
-  matrices <- c(
-    "matmul", "t", "chol", "inverse", "asRow", "asCol", "chol2inv", "expm",
-    "eigen_vectors", "svd_u", "svd_v", "svd_u_thin", "svd_v_thin",
-    "from_cholesky", "wish_draw", "invwish_draw"
-  )
-  vectors <- c(
-    "cumsum", "eigen_values", "svd_d", "expAv", "PDinverse_logdet",
-    "mnorm_draw", "mvt_draw", "dirichlet_draw", "multinomial_draw"
-  )
-  if (op %in% c("solve", "forwardsolve", "backsolve")) {
-    return(max(ranks[[2L]], 1L))
-  }
-  if (op == "diag") 3L - ranks[[1L]] else 2L * (op %in% matrices) + (op %in% vectors)
-}
-
-apply_dense_step <- function(cx, op, values) {
-  ranks <- vapply(values, `[[`, 0L, "rank")
-  if (any(ranks > 2L) && !op %in% c("sd", "var", "cumsum")) {
-    reject(cx, "size", "Matrix algebra cannot take an array of more than two dimensions.")
-  }
-  registers <- vapply(values, function(x) if (x$rank > 0L) as_array(cx, x) else as_real(cx, x), 0L)
-  result <- new_array(cx, dense_rank(op, ranks))
-  work <- cached(cx$memo, "work", new_array(cx, 1L))
-  link <- fixed_link(cx, kind = "dense", name = op, ranks = c(result$rank, ranks))
-  emit_call(cx, link, c(result$reg, work$reg, registers), as.integer(result$rank == 0L))
   result
 }
 
@@ -281,29 +275,9 @@ draw_scalars <- function(cx, op, parameters, n) {
   with_rank(cx, run_tree(cx, value, as_real(cx, n)), as.integer(!is_one))
 }
 
-# `wanted` is added to the call when only one field is read.
-compile_decomposition <- function(cx, code) {
-  parts <- decompositions[[head_name(code)]]
-  wanted <- code$wanted %||% names(parts)
-  code$wanted <- NULL
-  is_eigen <- "values" %in% names(parts)
-  arguments <- match_arguments(cx, if (is_eigen) nimEigen else nimSvd, code)
-  vectors <- tolower(setup_value(cx, arguments$vectors %||% "full"))
-  if (vectors == "none" || setup_value(cx, arguments$only.values %||% FALSE)) {
-    wanted <- intersect(wanted, names(parts)[[1L]])
-  }
-  if (vectors == "thin") parts[-1L] <- paste0(parts[-1L], "_thin")
-  x <- with_rank(cx, compile(cx, arguments$x), 2L)
-  if (setup_value(cx, arguments$symmetric %||% FALSE)) {
-    x <- helper_result(cx, "symmetrise", 2L, x$reg)
-  }
-  fields <- Map(function(op, name) {
-    if (name %in% wanted) apply_dense_step(cx, op, list(x)) else empty_of(cx, make_type("double", dense_rank(op, 2L)))
-  }, parts, names(parts))
-  c(list_type(fields), temporary = TRUE)
-}
-
 math_forms <- function() {
-  list(nimEigen = compile_decomposition, nimSvd = compile_decomposition,
-    nimStep = compile_math, nimEquals = compile_math)
+  list(
+    nimEigen = compile_decomposition, nimSvd = compile_decomposition,
+    nimStep = compile_math, nimEquals = compile_math
+  )
 }

@@ -1,8 +1,11 @@
 # Prints routines as C, and compiles and loads that. Only numbers reach the C:
 # names and strings stay in the links.
 
-# Each body that this session has loaded, by its text.
+# Recently loaded bodies, by their text. A library is closed when neither this
+# table nor a routine refers to it.
 native_state <- new.env(parent = emptyenv())
+
+most_kept_bodies <- 256L
 
 c_types <- c(real = "double ", whole = "ptrdiff_t ", array = "Array *")
 
@@ -16,7 +19,7 @@ c_number <- function(x) {
 immediate_operands <- list(
   extent = 3L, descend = 3L, count = 4L, read_real = 2L, read_array = 2L,
   write_real = 2L, local_array = 2L, linked_array = 2L, get_member = 2L,
-  set_member = 2L
+  set_member = 2L, clear = 2L
 )
 
 c_command <- function(command, banks) {
@@ -91,6 +94,7 @@ build_library <- function(code, compiler, extension, symbols, arguments = charac
 # compiler they stay on the evaluator, with the same results.
 make_native <- function(waiting) {
   loaded <- cached(native_state, "bodies", utils::hashtab())
+  if (length(loaded) > most_kept_bodies) utils::clrhash(loaded)
   texts <- vapply(waiting, function(x) c_body(x$variant), "")
   fresh <- Filter(function(text) is.null(loaded[[text]]), unique(texts))
   compiler <- if (length(fresh) > 0L && is.null(native_state$broken)) find_compiler("CC")

@@ -27,7 +27,13 @@ setup_value <- function(cx, code) {
   if (!is_setup_code(cx, code)) {
     reject(cx, "code", quoted(as_text(code)), " must be known from the setup code.")
   }
-  in_setup(cx$object, code)
+  if (!is.language(code)) {
+    return(code)
+  }
+  # The link keeps this code from serving an object with another value.
+  add_link(cx, function(object) {
+    list(type = in_setup(object, code), spec = list(kind = "none"))
+  })$type
 }
 
 # The model, object or list that code names; NULL for anything else.
@@ -173,25 +179,6 @@ resized_names <- function(cx) {
   })
 }
 
-assign_local <- function(cx, name, value) {
-  variable <- cx$variables[[name]]
-  if (is.null(variable)) {
-    cx$variables[[name]] <- new_variable(cx, value)
-    return(invisible())
-  }
-  store(cx, variable, value)
-  note_type(cx, name, value)
-}
-
-# A variable that has held both flags and numbers cannot serve as an index.
-note_type <- function(cx, name, value) {
-  was_logical <- cx$variables[[name]]$type == "logical"
-  if (xor(was_logical, value$type == "logical")) {
-    cx$variables[[name]]$type <- "double"
-    cx$variables[[name]]$mixed <- TRUE
-  }
-}
-
 resolve_place <- function(cx, code, super = FALSE) {
   if (is.name(code) || is.character(code)) {
     return(name_place(cx, as.character(code), super))
@@ -226,61 +213,6 @@ field_place <- function(cx, owner, name, super) {
   if (is_call_to(owner, names(decompositions))) owner$wanted <- name
   resolve_place(cx, owner, super)$fields[[name]] %||%
     reject(cx, "unknown", quoted(as_text(owner)), " has no field ", quoted(name), ".")
-}
-
-compile_assignment <- function(cx, code) {
-  target <- code[[2L]]
-  super <- is_call_to(code, "<<-")
-  value <- compile(cx, code[[3L]])
-  if (is_call_to(target, "diag")) {
-    update_array(cx, resolve_place(cx, target[[2L]], super), function(array) {
-      call_helper(cx, "set_diagonal", c(with_rank(cx, array, 2L)$reg, as_array(cx, owned(cx, value))))
-    })
-  } else if (is.call(target) || super) {
-    resolve_place(cx, target, super)$set(value)
-    root <- root_name(target)
-    if (!super && is_local(cx, root) && value$type != "logical") note_type(cx, root, value)
-  } else if (value$type == "list" && !isTRUE(value$temporary)) {
-    alias_list(cx, as.character(target), code[[3L]], value)
-  } else {
-    assign_local(cx, as.character(target), value)
-  }
-  # R gives the value too, but only chains such as `a <- b <- 0` use it.
-  if (is.name(target) && !super) cx$variables[[as.character(target)]] else void_type
-}
-
-# Two names for one list share its fields, which only a lasting alias can do.
-alias_list <- function(cx, name, code, value) {
-  bindings <- Filter(function(x) {
-    is_call_to(x, c("<-", "=")) && is.name(x[[2L]]) &&
-      as.character(x[[2L]]) %in% c(name, root_name(code))
-  }, calls_in(cx$source$body))
-  changes <- Filter(function(x) {
-    is_call_to(x, c("<-", "=", "<<-")) && is.call(x[[2L]]) &&
-      root_name(x[[2L]]) %in% c(name, root_name(code))
-  }, calls_in(cx$source$body))
-  if (length(changes) == 0L) {
-    return(assign_local(cx, name, value))
-  }
-  if (is_local(cx, name) || length(bindings) > 2L || !is_local(cx, root_name(code))) {
-    reject(
-      cx, "unsupported", quoted(name), " and ", quoted(as_text(code)),
-      " would be one list, which is then changed. Use one name for it."
-    )
-  }
-  cx$variables[[name]] <- value
-}
-
-# Lets `change(array)` alter a place's array.
-update_array <- function(cx, place, change) {
-  if (!is.null(place$touch)) place$touch()
-  value <- require_numbers(cx, place$get())
-  if (isTRUE(place$direct) && value$rank > 0L) {
-    return(change(value))
-  }
-  array <- owned(cx, with_rank(cx, value, max(value$rank, 1L)))
-  change(array)
-  place$set(array)
 }
 
 place_forms <- function() {

@@ -4,9 +4,11 @@
 compiled_function <- function(object, method) {
   cached(cache_of(object), paste("function", method), {
     formals <- plain_formals(object$sources[[method]]$formals)
-    arguments <- as.call(c(quote(list), lapply(names(formals), as.name)))
+    arguments <- as.call(c(list, lapply(names(formals), as.name)))
     body <- with_head(call("f", quote(.object), method, arguments), "call_compiled", ":::")
-    as.function(c(formals, body), list2env(list(.object = object), parent = baseenv()))
+    # Defaults see what they would see uncompiled.
+    env <- list2env(list(.object = object), parent = object$members)
+    as.function(c(formals, body), env)
   })
 }
 
@@ -67,7 +69,8 @@ fault_messages <- list(
   result_size = c("size", paste(
     "The function returned {a} numbers, but the model has room for {b}.",
     "Give its result a node of its own."
-  ))
+  )),
+  exception = c("external", "The external function threw a C++ exception.")
 )
 
 # Called from C.

@@ -2,7 +2,8 @@
 #
 # A type has a `type` ("double", "integer", "logical", "character", "void" or
 # "list") and a `rank`; a list's has `fields` too. Compiled code sees a value as
-# its leaves: the numbers and arrays in it, in order.
+# its leaves: the numbers and arrays in it, in order. Within a function, a
+# value is "mixed" if it may be either logical or numeric.
 
 most_rank <- 6L
 
@@ -34,7 +35,17 @@ parse_type <- function(code, env, role) {
   )
 }
 
+# The `dim` (rank), `size` and `default` of a type. `dim` is the sizes if the
+# rank is there too.
 match_type <- function(code) {
+  given <- as.list(code)[-1L]
+  if ("dim" %in% names(given) && !all(names(given) %in% c("dim", "default"))) {
+    has_rank <- any(names(given) == "nDim") || !nzchar(names(given)[[1L]])
+    if (has_rank) names(code)[names(code) == "dim"] <- "size"
+  }
+  if (!is.null(names(code))) {
+    names(code) <- sub("^nDim$", "dim", sub("^sizes$", "size", names(code)))
+  }
   match.call(function(dim, size, default) NULL, code)
 }
 
@@ -125,8 +136,16 @@ plain_formals <- function(formals) {
 string_table <- new.env(parent = emptyenv())
 
 string_numbers <- function(x) {
-  string_table$strings <- union(string_table$strings, x)
-  structure(as.double(match(x, string_table$strings)), dim = dim(x))
+  known <- cached(string_table, "numbers", utils::hashtab())
+  number_of <- function(string) {
+    if (is.null(known[[string]])) {
+      number <- length(known) + 1
+      known[[string]] <- number
+      string_table$strings[number] <- string
+    }
+    known[[string]]
+  }
+  structure(vapply(as.vector(x), number_of, 0, USE.NAMES = FALSE), dim = dim(x))
 }
 
 # A value of the type as a list of its leaves.
@@ -137,7 +156,10 @@ to_leaves <- function(value, type, role) {
       to_leaves(value[[name]], field, paste("The field", quoted(name)))
     }, type$fields, names(type$fields)))))
   }
-  if (type$type == "character" && is.character(value)) value <- string_numbers(value)
+  if (type$type == "character") {
+    if (!is.character(value)) abort("type", role, " must be a string.")
+    value <- string_numbers(value)
+  }
   if (type$type != "void") list(fit_leaf(value, type, role))
 }
 
@@ -175,7 +197,7 @@ from_leaves <- function(leaves, types) {
   lapply(types, take)
 }
 
-# As in src/r/values.h: a row of type and one of rank, by leaf.
+# As in src/r/session.h: a row of type and one of rank, by leaf.
 leaf_codes <- function(types) {
   leaves <- unlist(lapply(unname(types), leaf_types), recursive = FALSE)
   vapply(leaves, function(x) {

@@ -113,8 +113,10 @@ SEXP r_routine_link(SEXP pointer, SEXP spec) {
 }
 
 SEXP r_routine_set_native(SEXP pointer, SEXP address) {
-  if (!Rf_isNull(address))
-    routine_of(pointer)->routine.native = body_at(address);
+  if (Rf_isNull(address)) return R_NilValue;
+  routine_of(pointer)->routine.native = body_at(address);
+  // The address keeps its library open.
+  R_SetExternalPtrTag(pointer, address);
   return R_NilValue;
 }
 
@@ -179,13 +181,8 @@ SEXP r_routine_call(SEXP pointer, SEXP arguments) {
     io[k].array =
         n_results > 1 ? (Array *)R_ExternalPtrAddr(room) + k : &routine->result;
 
-  Session *session = the_session();
-  const Session outer = *session;
-  session->rng = &(Rng){.from_r = true};
-  session->in_model = false;
-  linked->callee->run(linked->callee, &session->runtime, io);
-  session->rng = outer.rng;
-  session->in_model = outer.in_model;
+  session_run(linked->callee, io);
+  if (the_session()->failure.fault) routine_trim(routine, 0);
   session_leave();
 
   SEXP results = PROTECT(Rf_allocVector(VECSXP, n_results));

@@ -129,6 +129,39 @@ Session *the_session(void) {
   return &session;
 }
 
+typedef struct {
+  Callee *callee;
+  Slot *io;
+  Session outer;
+  bool has_returned;
+} Visit;
+
+static SEXP run_visit(void *data) {
+  Visit *visit = data;
+  visit->callee->run(visit->callee, &the_session()->runtime, visit->io);
+  visit->has_returned = true;
+  return R_NilValue;
+}
+
+static void end_visit(void *data) {
+  const Visit *visit = data;
+  Session *session = the_session();
+  session->rng = visit->outer.rng;
+  session->in_model = visit->outer.in_model;
+  if (visit->has_returned) return;
+  routine_unwind(session, visit->outer.running);
+  show_r_the_state(session);
+}
+
+void session_run(Callee *callee, Slot *io) {
+  static Rng from_r = {.from_r = true};
+  Session *session = the_session();
+  Visit visit = {callee, io, *session, false};
+  session->rng = &from_r;
+  session->in_model = false;
+  R_ExecWithCleanup(run_visit, &visit, end_visit, &visit);
+}
+
 void session_leave(void) {
   Session *session = the_session();
   const Failure failure = session->failure;

@@ -1,5 +1,6 @@
 #include "routine/library.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "vm/dense-ops.h"
@@ -22,14 +23,16 @@ typedef struct {
   Callee callee;
   const DenseOp *op;
   const int *ranks;
+  bool takes_empty;
 } DenseCallee;
 
 static Dense read_dense(const Slot *slot, int rank) {
   if (rank == 0) return (Dense){&slot->real, {0, 1, 1}};
   const Array *array = slot->array;
   const int rows = (int)array->dim[0];
-  return (Dense){array->at,
-                 {rank, rows, rank > 1 && rows ? (int)array->size / rows : 1}};
+  int cols = rank == 2 ? (int)array->dim[1] : 1;
+  if (rank > 2 && rows > 0) cols = (int)array->size / rows;
+  return (Dense){array->at, {rank, rows, cols}};
 }
 
 // io is the result, an array to work in, and then the operands.
@@ -45,7 +48,7 @@ static bool run_dense(Callee *self, Runtime *runtime, Slot *io) {
     has_empty |= callee->ranks[k + 1] > 0 && io[k + 2].array->size == 0;
   }
   DenseCall call = {.out = &io[0].real, .arg = arg};
-  if (has_empty || !op->shape(shapes, &call.shape))
+  if ((has_empty && !callee->takes_empty) || !op->shape(shapes, &call.shape))
     return fault(runtime, FAULT_SHAPES, 0, 0);
   const int rank = callee->ranks[0];
   const ptrdiff_t size = (ptrdiff_t)call.shape.rows * call.shape.cols;
@@ -53,6 +56,11 @@ static bool run_dense(Callee *self, Runtime *runtime, Slot *io) {
   if (rank == 0 && size != 1) return fault(runtime, FAULT_NOT_SCALAR, size, 0);
   if (rank > 0 && !array_make(runtime, io[0].array, rank, dim)) return false;
   if (rank > 0) call.out = io[0].array->at;
+  if (has_empty) {
+    // An empty sum of products is 0, and an empty variance is missing.
+    for (ptrdiff_t i = 0; i < size; i++) call.out[i] = rank > 0 ? 0 : NAN;
+    return true;
+  }
   if (op->work_size && !array_make_vector(runtime, io[1].array,
                                           (ptrdiff_t)op->work_size(shapes)))
     return false;
@@ -62,12 +70,20 @@ static bool run_dense(Callee *self, Runtime *runtime, Slot *io) {
   return true;
 }
 
+static bool takes_empty(const char *name) {
+  static const char *const names[] = {"matmul", "t",      "asRow", "asCol",
+                                      "diag",   "cumsum", "var",   "sd"};
+  for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+    if (strcmp(name, names[i]) == 0) return true;
+  return false;
+}
+
 Callee *dense_callee_new(const char *name, const int *ranks, int arity,
                          Pool *pool) {
   const DenseOp *op = dense_find(name);
   if (!op || op->arity != arity) return NULL;
   DenseCallee *callee = POOL_NEW(pool, DenseCallee, 1);
-  *callee = (DenseCallee){{run_dense}, op, ranks};
+  *callee = (DenseCallee){{run_dense}, op, ranks, takes_empty(name)};
   return &callee->callee;
 }
 

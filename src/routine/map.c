@@ -61,6 +61,9 @@ static bool shape_result(const Map *map, Runtime *runtime, Array *result,
     map->size[map->n_leaves + s] = size;
   }
   if (widest->rank <= 1) return array_make_vector(runtime, result, size);
+  // A product that is 1 by 1 serves as a number, and the result is a column.
+  if (widest->size == 1 && widest->rank == 2)
+    return array_make(runtime, result, 2, (ptrdiff_t[]){size, 1});
   if (size != widest->size)
     return fault(runtime, FAULT_LENGTHS, size, widest->size);
   return array_make(runtime, result, widest->rank, widest->dim);
@@ -107,6 +110,7 @@ static bool run(Callee *self, Runtime *runtime, Slot *io) {
   size = result->size;
   for (ptrdiff_t first = 0; first < size; first += MAP_BLOCK) {
     const int n = size - first < MAP_BLOCK ? (int)(size - first) : MAP_BLOCK;
+    if (!spend(runtime, (ptrdiff_t)n * map->n_steps)) return false;
     double *room = map->room;
     for (int k = 0; k < map->n_leaves; k++, room += MAP_ROOM) {
       if (map->is_array[k] && leaf[k].array->size == 0)

@@ -13,10 +13,12 @@ typedef struct {
 } Command;
 
 // The arrays of one activation. They keep their memory for the next.
-typedef struct Frame {
-  struct Frame *deeper;
+struct Frame {
+  Routine *routine;
+  Frame *deeper, **place; // the routine's next frame, and what points to this
+  Frame *caller;
   Array array[];
-} Frame;
+};
 
 typedef struct Member Member;
 
@@ -39,6 +41,8 @@ struct Routine {
 };
 
 void routine_prepare(Routine *routine);
+// Ends the activations that began after `kept`.
+void routine_unwind(Session *session, const Frame *kept);
 // Frees the arrays of more than `size` elements in frames that are not in use.
 void routine_trim(Routine *routine, ptrdiff_t size);
 void routine_free(Routine *routine);

@@ -6,6 +6,7 @@
 #include "math/rng.h"
 
 typedef struct Routine Routine;
+typedef struct Frame Frame;
 
 // The first fault, kept until R has been told.
 typedef struct {
@@ -18,7 +19,8 @@ typedef struct {
 typedef struct {
   Runtime runtime;
   Failure failure;
-  int depth;
+  int depth; // bytes of stack that routines are taken to use
+  Frame *running;
   Rng *rng;
   bool in_model;  // missing values give NaN, not faults
   Routine *wrote; // those that have set members since R last saw them

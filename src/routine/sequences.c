@@ -24,7 +24,7 @@ static bool colon(Callee *self, Runtime *runtime, Slot *io) {
   if (!isfinite(from + to))
     return runtime->raise(runtime, FAULT_RANGE, from, to);
   return count_from(runtime, io[0].array, from, to < from ? -1 : 1,
-                    fabs(to - from) + 1 + 1e-10);
+                    fabs(to - from) + 1 + FLT_EPSILON);
 }
 
 // result, from, to, by
@@ -137,6 +137,7 @@ static bool flagged(Callee *self, Runtime *runtime, Slot *io) {
 
 // result, the positions to leave out, the extent that they index
 static bool all_but(Callee *self, Runtime *runtime, Slot *io) {
+  (void)self;
   const Array *left_out = io[1].array;
   const ptrdiff_t extent = left_out->size > 0 ? io[2].whole : 0;
   Array *result = io[0].array;
@@ -152,7 +153,6 @@ static bool all_but(Callee *self, Runtime *runtime, Slot *io) {
   for (ptrdiff_t i = 0; i < extent; i++)
     if (result->at[i] != 0) result->at[count++] = (double)(i + 1);
   result->size = result->dim[0] = count;
-  (void)self;
   return true;
 }
 

@@ -3,6 +3,7 @@
 #ifndef LITHE_ROUTINE_H
 #define LITHE_ROUTINE_H
 
+#include <float.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -16,6 +17,12 @@ typedef struct {
   ptrdiff_t dim[MOST_DIMS];
   int rank;
 } Array;
+
+static inline void array_clear(Array *array, int rank) {
+  array->size = 0;
+  array->rank = rank;
+  for (int k = 0; k < rank; k++) array->dim[k] = 0;
+}
 
 // Only loop counters, sizes and indices are whole; they are never NA.
 typedef union {
@@ -41,6 +48,7 @@ typedef enum {
   FAULT_RECURSION,
   FAULT_NO_RETURN,
   FAULT_RESULT_SIZE,
+  FAULT_EXCEPTION,
   FAULT_UNWINDING // R is jumping past us: an error, or an interrupt
 } Fault;
 
@@ -142,8 +150,7 @@ typedef enum { RANGE_STRICT, RANGE_EMPTY, RANGE_DOWNWARD } RangeRule;
 #define OP_linked_array(d, k, b, c) d = (Array *)link[k];
 #define OP_get_member(d, k, b, c) d = *(double *)link[k];
 #define OP_set_member(a, k, b, c) *(double *)link[k] = a;
-#define OP_clear(x, a, b, c)                                                   \
-  (x)->size = (x)->dim[0] = (x)->dim[1] = (x)->dim[2] = 0;
+#define OP_clear(x, k, b, c) array_clear(x, k);
 
 #define OP_jump(label, a, b, c) GO(label);
 #define OP_repeat(label, a, b, c) POLL GO(label);
@@ -162,9 +169,9 @@ typedef enum { RANGE_STRICT, RANGE_EMPTY, RANGE_DOWNWARD } RangeRule;
 #define OP_count(n, a, b, rule)                                                \
   REQUIRE(__builtin_fabs(a) + __builtin_fabs(b) < 0x1p53, FAULT_RANGE, a, b)   \
   if ((b) >= (a)) {                                                            \
-    n = (ptrdiff_t)((b) - (a) + 1e-10) + 1;                                    \
+    n = (ptrdiff_t)((b) - (a) + FLT_EPSILON) + 1;                              \
   } else if ((rule) == RANGE_DOWNWARD) {                                       \
-    n = (ptrdiff_t)((b) - (a)-1e-10) - 1;                                      \
+    n = (ptrdiff_t)((b) - (a)-FLT_EPSILON) - 1;                                \
   } else {                                                                     \
     REQUIRE((rule) == RANGE_EMPTY || (b) == (a)-1, FAULT_BACKWARD_LOOP, a, b)  \
     n = 0;                                                                     \
@@ -230,7 +237,7 @@ typedef enum { RANGE_STRICT, RANGE_EMPTY, RANGE_DOWNWARD } RangeRule;
   X(linked_array, ARRAY, NUMBER, NONE, NONE)                                   \
   X(get_member, REAL, NUMBER, NONE, NONE)                                      \
   X(set_member, REAL, NUMBER, NONE, NONE)                                      \
-  X(clear, ARRAY, NONE, NONE, NONE)                                            \
+  X(clear, ARRAY, NUMBER, NONE, NONE)                                          \
   X(jump, LABEL, NONE, NONE, NONE)                                             \
   X(repeat, LABEL, NONE, NONE, NONE)                                           \
   X(unless, LABEL, REAL, NONE, NONE)                                           \

@@ -1,0 +1,126 @@
+# Assignment, and the types of variables.
+
+compile_assignment <- function(cx, code) {
+  target <- code[[2L]]
+  super <- is_call_to(code, "<<-")
+  value <- compile(cx, code[[3L]])
+  if (is.call(target) || super) {
+    assign_part(cx, target, value, super)
+    return(void_type)
+  }
+  name <- as.character(target)
+  if (value$type == "list" && !isTRUE(value$temporary)) {
+    alias_list(cx, name, code[[3L]], value)
+  } else {
+    assign_local(cx, name, value)
+  }
+  # R gives the value in every case, but only chains like `a <- b <- 0` use it.
+  cx$variables[[name]]
+}
+
+assign_part <- function(cx, target, value, super) {
+  if (is_call_to(target, "diag")) {
+    update_array(cx, resolve_place(cx, target[[2L]], super), function(array) {
+      if (array$rank != 2L) reject_type(cx, make_type("double", 2L), array)
+      source <- as_array(cx, owned(cx, value))
+      call_helper(cx, "set_diagonal", c(array$reg, source))
+    })
+  } else {
+    resolve_place(cx, target, super)$set(value)
+  }
+  root <- root_name(target)
+  type <- if (!super && nzchar(root)) cx$variables[[root]]$type
+  if (isTRUE(type %in% c("logical", "mixed"))) {
+    joint <- joint_type(c(type, value$type))
+    set_type(cx, root, joint, either_type(type, joint))
+  }
+}
+
+# Two names for one list share its fields, which only a lasting alias can do.
+alias_list <- function(cx, name, code, value) {
+  bindings <- Filter(function(x) {
+    is_call_to(x, c("<-", "=")) && is.name(x[[2L]]) &&
+      as.character(x[[2L]]) %in% c(name, root_name(code))
+  }, calls_in(cx$source$body))
+  changes <- Filter(function(x) {
+    is_call_to(x, c("<-", "=", "<<-")) && is.call(x[[2L]]) &&
+      root_name(x[[2L]]) %in% c(name, root_name(code))
+  }, calls_in(cx$source$body))
+  if (length(changes) == 0L) {
+    return(assign_local(cx, name, value))
+  }
+  is_lasting <- !is_local(cx, name) && length(bindings) <= 2L &&
+    is_local(cx, root_name(code))
+  if (!is_lasting) {
+    reject(
+      cx, "unsupported", quoted(name), " and ", quoted(as_text(code)),
+      " would be one list, which is then changed. Use one name for it."
+    )
+  }
+  cx$variables[[name]] <- value
+}
+
+# Lets `change(array)` alter a place's array.
+update_array <- function(cx, place, change) {
+  if (!is.null(place$touch)) place$touch()
+  value <- require_numbers(cx, place$get())
+  if (isTRUE(place$direct) && value$rank > 0L) {
+    return(change(value))
+  }
+  array <- owned(cx, with_rank(cx, value, max(value$rank, 1L)))
+  change(array)
+  place$set(array)
+}
+
+# Where a statement always runs, and once, a variable can start a new life with
+# another type. Elsewhere it keeps its register, and so its rank.
+assign_local <- function(cx, name, value) {
+  if (!is_local(cx, name) && cx$depth > 0L && hides_member(cx, name, value)) {
+    name_place(cx, name, super = FALSE)
+  }
+  variable <- cx$variables[[name]]
+  if (is.null(variable) || cx$depth == 0L && is_new_kind(variable, value)) {
+    variable <- new_variable(cx, value)
+    if (name %in% cx$facts$mixed && cx$depth > 0L) variable$type <- "mixed"
+    cx$variables[[name]] <- variable
+    return(invisible())
+  }
+  if (identical(variable, cx$shared[[name]])) {
+    reject(
+      cx, "unsupported", "The argument ", quoted(name), " is the caller's ",
+      "list, so cannot be replaced in a loop or a branch. Use a new name."
+    )
+  }
+  store(cx, variable, value)
+  if (value$type != "list") {
+    set_type(cx, name, value$type, either_type(variable$type, value$type))
+  }
+}
+
+is_new_kind <- function(variable, value) {
+  any(c(variable$type, value$type) %in% c("list", "character")) ||
+    value$rank > 0L && value$rank != variable$rank
+}
+
+# Until it is assigned, such a name still reads the member.
+hides_member <- function(cx, name, value) {
+  member <- get0(name, cx$object$members, inherits = FALSE)
+  (is.numeric(member) || is.logical(member)) &&
+    !value$type %in% c("list", "character") &&
+    type_of_value(member)$rank == value$rank
+}
+
+# A variable's type is `certain` after a statement that always runs, and is
+# otherwise `possible`. In a loop, that holds for the lines above it too.
+set_type <- function(cx, name, certain, possible) {
+  type <- if (cx$depth == 0L) certain else possible
+  if (type == "mixed" && length(cx$loops) > 0L) learn(cx, "mixed", name)
+  cx$variables[[name]]$type <- type
+}
+
+# Makes mixed, as a loop starts, the variables that will become so within it.
+anticipate_types <- function(cx, code) {
+  for (name in intersect(cx$facts$mixed, assigned_names(code))) {
+    if (is_local(cx, name)) cx$variables[[name]]$type <- "mixed"
+  }
+}
