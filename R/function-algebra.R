@@ -13,20 +13,27 @@ dense_rank <- function(op, ranks) {
   if (op %in% c("solve", "forwardsolve", "backsolve")) {
     return(max(ranks[[2L]], 1L))
   }
-  if (op == "diag") 3L - ranks[[1L]] else 2L * (op %in% matrices) + (op %in% vectors)
+  if (op == "diag") {
+    return(3L - ranks[[1L]])
+  }
+  2L * (op %in% matrices) + (op %in% vectors)
 }
 
 apply_dense_step <- function(cx, op, values) {
   ranks <- vapply(values, `[[`, 0L, "rank")
   if (any(ranks > 2L) && !op %in% c("sd", "var", "cumsum")) {
-    reject(cx, "size", "Matrix algebra cannot take an array of more than two dimensions.")
+    reject(cx, "size", "Matrix algebra takes at most two dimensions.")
   }
   registers <- vapply(values, operand_register, 0L, cx = cx)
   type <- if (op == "t") values[[1L]]$type else "double"
   result <- new_array(cx, dense_rank(op, ranks), type)
   work <- cached(cx$memo, "work", new_array(cx, 1L))
-  link <- fixed_link(cx, kind = "dense", name = op, ranks = c(result$rank, ranks))
-  emit_call(cx, link, c(result$reg, work$reg, registers), as.integer(result$rank == 0L))
+  link <- fixed_link(
+    cx,
+    kind = "dense", name = op, ranks = c(result$rank, ranks)
+  )
+  n_numbers <- as.integer(result$rank == 0L)
+  emit_call(cx, link, c(result$reg, work$reg, registers), n_numbers)
   result
 }
 
@@ -47,7 +54,10 @@ compile_decomposition <- function(cx, code) {
     x <- helper_result(cx, "symmetrise", 2L, x$reg)
   }
   fields <- Map(function(op, name) {
-    if (name %in% wanted) apply_dense_step(cx, op, list(x)) else empty_of(cx, make_type("double", dense_rank(op, 2L)))
+    if (name %in% wanted) {
+      return(apply_dense_step(cx, op, list(x)))
+    }
+    empty_of(cx, make_type("double", dense_rank(op, 2L)))
   }, parts, names(parts))
   c(list_type(fields), temporary = TRUE)
 }

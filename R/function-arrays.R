@@ -7,7 +7,9 @@ array_form <- function(definition, build) {
   function(cx, code) build(cx, match_arguments(cx, definition, code))
 }
 
-reals_of <- function(cx, codes) vapply(compile_all(cx, codes), as_real, 0L, cx = cx)
+reals_of <- function(cx, codes) {
+  vapply(compile_all(cx, codes), as_real, 0L, cx = cx)
+}
 
 fill_array <- function(cx, arguments, extents, type = NULL) {
   force(extents)
@@ -74,13 +76,15 @@ compile_array <- function(cx, arguments) {
 # What `definition$new()` and `declare()` start from.
 empty_of <- function(cx, type) {
   if (type$type == "list") {
-    return(c(list_type(lapply(type$fields, empty_of, cx = cx)), temporary = TRUE))
+    fields <- lapply(type$fields, empty_of, cx = cx)
+    return(c(list_type(fields), temporary = TRUE))
   }
   if (type$rank == 0L) {
     return(owned(cx, compile_constant(cx, empty_value(type))))
   }
   zero <- as_real(cx, literal(0))
-  helper_result(cx, "fill", type$rank, rep(zero, type$rank + 1L), c(type$rank, 0, 0), type$type)
+  zeros <- rep(zero, type$rank + 1L)
+  helper_result(cx, "fill", type$rank, zeros, c(type$rank, 0, 0), type$type)
 }
 
 concatenate <- function(cx, values) {
@@ -111,7 +115,8 @@ compile_sequence <- function(cx, arguments) {
   call <- if (identical(has, c(TRUE, FALSE, FALSE, FALSE))) {
     list("colon", 1, from)
   } else if (!has[[4L]]) {
-    c(list(if (has[[3L]]) "seq_by" else "colon", from, arguments$to %||% 1), arguments$by)
+    helper <- if (has[[3L]]) "seq_by" else "colon"
+    c(list(helper, from, arguments$to %||% 1), arguments$by)
   } else if (!has[[2L]]) {
     list("seq_length", from, by, n)
   } else if (!has[[1L]]) {
@@ -142,11 +147,17 @@ compile_set_size <- function(cx, code) {
   arguments <- match_arguments(cx, setSize, code)
   place <- resolve_place(cx, arguments$numObj)
   array <- require_numbers(cx, place$get())
-  extents <- extent_registers(cx, arguments[!names(arguments) %in% c("numObj", "copy", "fillZeros")], array$rank)
+  is_extent <- !names(arguments) %in% c("numObj", "copy", "fillZeros")
+  extents <- extent_registers(cx, arguments[is_extent], array$rank)
   if (length(extents) != array$rank) {
-    reject(cx, "size", "`setSize()` needs an extent for each dimension of ", describe_type(array), ".")
+    reject(
+      cx, "size", "`setSize()` needs an extent for each dimension of ",
+      describe_type(array), "."
+    )
   }
-  place$set(helper_result(cx, "resize", array$rank, c(array$reg, extents), array$rank, array$type))
+  place$set(helper_result(
+    cx, "resize", array$rank, c(array$reg, extents), array$rank, array$type
+  ))
   void_type
 }
 
@@ -156,7 +167,8 @@ compile_declare <- function(cx, code) {
   value <- if (is.null(size)) {
     empty_of(cx, type)
   } else {
-    fill_array(cx, list(), extent_registers(cx, list(size), type$rank), type$type)
+    extents <- extent_registers(cx, list(size), type$rank)
+    fill_array(cx, list(), extents, type$type)
   }
   assign_local(cx, as.character(code[[2L]]), value)
   void_type

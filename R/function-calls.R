@@ -21,12 +21,24 @@ find_callee <- function(cx, code) {
 
 # The object behind a compiled function.
 function_object <- function(f) {
-  if (is.function(f) && !is.null(environment(f))) get0(".object", environment(f), inherits = FALSE)
+  env <- if (is.function(f)) environment(f)
+  if (!is.null(env)) get0(".object", env, inherits = FALSE)
 }
 
 method_signature <- function(target) {
-  source <- target$object$sources[[target$method]] %||% refuse_member(target$method, "The object")
-  c(signature_of(source, target$object$members), list(defaults = plain_formals(source$formals)))
+  source <- target$object$sources[[target$method]] %||%
+    refuse_member(target$method, "The object")
+  defaults <- plain_formals(source$formals)
+  if (isTRUE(target$object$is_function)) {
+    # The caller fills them in, and cannot see the constants that they use.
+    used <- setdiff(unlist(lapply(defaults, all.vars)), names(defaults))
+    members <- target$object$members
+    constants <- mget(intersect(as.character(used), names(members)), members)
+    defaults <- lapply(defaults, function(code) {
+      do.call(substitute, list(code, constants))
+    })
+  }
+  c(signature_of(source, target$object$members), list(defaults = defaults))
 }
 
 compile_call <- function(cx, callee, code) {
@@ -35,9 +47,12 @@ compile_call <- function(cx, callee, code) {
     list(
       type = c(method_signature(target), list(
         is_function = isTRUE(target$object$is_function),
-        writes_arguments = identical(target$object$sources$run$foreign$kind, "c")
+        writes_arguments =
+          identical(target$object$sources$run$foreign$kind, "c")
       )),
-      spec = list(kind = "routine", routine = routine_of(target$object, target$method))
+      spec = list(
+        kind = "routine", routine = routine_of(target$object, target$method)
+      )
     )
   })
   call_with_signature(cx, link, code)
@@ -46,24 +61,28 @@ compile_call <- function(cx, callee, code) {
 # `chosen` is the register that picks a member of a list of objects.
 call_with_signature <- function(cx, link, code, chosen = NULL) {
   signature <- link$type
-  arguments <- match_arguments(cx, as.function(c(signature$defaults, list(NULL))), code)
+  definition <- as.function(c(signature$defaults, list(NULL)))
+  arguments <- match_arguments(cx, definition, code)
   parameters <- names(signature$parameters)
   given <- arguments[intersect(parameters, names(arguments))]
   values <- with_defaults(cx, compile_all(cx, given), signature$defaults)
   arguments <- c(given, signature$defaults)[parameters]
   if (!isTRUE(signature$is_function)) {
     # A method may change the very member that it is handed.
-    values <- lapply(values, function(x) if (isTRUE(x$borrowed)) owned(cx, x) else x)
+    is_shared <- vapply(values, function(x) isTRUE(x$borrowed), NA)
+    values[is_shared] <- lapply(values[is_shared], owned, cx = cx)
   }
   if (isTRUE(signature$writes_arguments)) {
     values <- Map(writable, list(cx), values, arguments)
   }
   passed <- unlist(Map(leaf_registers, list(cx), values, signature$parameters))
   results <- lapply(result_types(signature), new_value, cx = cx)
-  returned <- vapply(unlist(lapply(results, leaves_of), recursive = FALSE), `[[`, 0L, "reg")
+  leaves <- unlist(lapply(results, leaves_of), recursive = FALSE)
+  returned <- vapply(leaves, `[[`, 0L, "reg")
   emit_call(cx, link$number, c(returned, passed, chosen), length(returned))
   for (name in signature$shared) {
-    if (!isTRUE(values[[name]]$temporary)) resolve_place(cx, arguments[[name]])$set(results[[name]])
+    if (isTRUE(values[[name]]$temporary)) next
+    resolve_place(cx, arguments[[name]])$set(results[[name]])
   }
   results[[1L]]
 }
@@ -105,9 +124,14 @@ writable <- function(cx, value, code) {
 # `owner$method(...)` and its other spellings.
 compile_method_call <- function(cx, code) {
   head <- code[[1L]]
-  if (is_call_to(head, "[[") && !is.character(head[[3L]])) head <- call("$", head, "run")
+  if (is_call_to(head, "[[") && !is.character(head[[3L]])) {
+    head <- call("$", head, "run")
+  }
   if (!is_call_to(head, c("$", "[[", "nfMethod"))) {
-    reject(cx, "unsupported", quoted(as_text(head)), " cannot be called in compiled code.")
+    reject(
+      cx, "unsupported", quoted(as_text(head)),
+      " cannot be called in compiled code."
+    )
   }
   owner <- head[[2L]]
   method <- as.character(head[[3L]])
@@ -121,7 +145,10 @@ compile_method_call <- function(cx, code) {
     alias <- c(getSize = "getsize")[method]
     name <- if (is.na(alias)) method else alias
     form <- model_forms()[[name]] %||%
-      reject(cx, "unsupported", "The method ", quoted(method), " is only for setup code.")
+      reject(
+        cx, "unsupported", "The method ", quoted(method),
+        " is only for setup code."
+      )
     return(form(cx, as.call(c(as.name(name), owner, as.list(code)[-1L]))))
   }
   if (inherits(thing, "lithe_list_generator") && method == "new") {
@@ -129,17 +156,23 @@ compile_method_call <- function(cx, code) {
   }
   if (inherits(thing, "lithe_mcmc") && method == "run") {
     values <- compile_all(cx, as.list(code)[-1L])
-    return(call_r(cx, function(object) in_setup(object, owner)$run, values, void_type))
+    find <- function(object) in_setup(object, owner)$run
+    return(call_r(cx, find, values, void_type))
   }
   compile_listed_call(cx, owner, method, code)
 }
 
 compile_listed_call <- function(cx, owner, method, code) {
   if (!is_call_to(owner, "[[") || is.null(named_thing(cx, owner[[2L]]))) {
-    reject(cx, "unknown", quoted(as_text(owner)), " is not an object from the setup code.")
+    reject(
+      cx, "unknown", quoted(as_text(owner)),
+      " is not an object from the setup code."
+    )
   }
   chosen <- as_whole_register(cx, compile(cx, owner[[3L]]))
-  link <- add_link(cx, function(object) link_list(in_setup(object, owner[[2L]]), method))
+  link <- add_link(cx, function(object) {
+    link_list(in_setup(object, owner[[2L]]), method)
+  })
   call_with_signature(cx, link, code, chosen)
 }
 
@@ -148,14 +181,22 @@ link_list <- function(objects, method) {
     abort("type", "Every element of a list of nimbleFunctions must be one.")
   }
   base <- attr(objects, "base")
-  targets <- lapply(objects, function(x) list(object = state_of(x), method = method))
+  targets <- lapply(objects, function(x) {
+    list(object = state_of(x), method = method)
+  })
   if (length(targets) == 0L) {
-    targets <- list(list(object = list(sources = base$sources, members = globalenv()), method = method))
+    stand_in <- list(sources = base$sources, members = globalenv())
+    targets <- list(list(object = stand_in, method = method))
   }
   signatures <- lapply(targets, method_signature)
-  layouts <- lapply(signatures, function(x) list(leaf_codes(result_types(x))[2L, ], leaf_codes(x$parameters)[2L, ]))
+  layouts <- lapply(signatures, function(x) {
+    list(leaf_codes(result_types(x))[2L, ], leaf_codes(x$parameters)[2L, ])
+  })
   if (length(unique(layouts)) > 1L) {
-    abort("type", "The method ", quoted(method), " must have the same types throughout the list.")
+    abort(
+      "type", "The method ", quoted(method),
+      " must have the same types throughout the list."
+    )
   }
   list(type = signatures[[1L]], spec = list(
     kind = "dispatch", n_slots = length(unlist(layouts[[1L]])) + 1L,
@@ -165,12 +206,14 @@ link_list <- function(objects, method) {
 
 compile_new_list <- function(cx, owner, code) {
   fields <- add_link(cx, function(object) {
-    list(type = .subset2(in_setup(object, owner), "fields"), spec = list(kind = "none"))
+    fields <- .subset2(in_setup(object, owner), "fields")
+    list(type = fields, spec = list(kind = "none"))
   })$type
   result <- empty_of(cx, list_type(fields))
   given <- compile_all(cx, as.list(code)[-1L])
   if (!is_named(given) || !all(names(given) %in% names(fields))) {
-    reject(cx, "unknown", "The list's fields are ", toString(names(fields)), ".")
+    known <- toString(names(fields))
+    reject(cx, "unknown", "The list's fields are ", known, ".")
   }
   for (name in names(given)) store(cx, result$fields[[name]], given[[name]])
   result

@@ -65,7 +65,10 @@ new_variable <- function(cx, value) {
 }
 
 type_of <- function(value) {
-  if (value$type == "list") list_type(lapply(value$fields, type_of)) else value[c("type", "rank")]
+  if (value$type == "list") {
+    return(list_type(lapply(value$fields, type_of)))
+  }
+  value[c("type", "rank")]
 }
 
 # Errors quote the statement, or a compound one's header.
@@ -117,7 +120,7 @@ emit_return <- function(cx, value) {
   if (declared$type == "list") check_fields(cx, declared, value)
   values <- c(list(value), cx$shared)
   leaves <- unlist(lapply(values, leaves_of), recursive = FALSE)
-  types <- unlist(lapply(result_types(cx$signature), leaf_types), recursive = FALSE)
+  types <- leaf_types(list_type(result_types(cx$signature)))
   for (k in seq_along(leaves)) {
     leaf <- leaves[[k]]
     if (types[[k]]$rank == 0L) {
@@ -162,8 +165,8 @@ control_forms <- function() {
 special_forms <- function() {
   cached(method_cache, "special_forms", {
     forms <- c(
-      control_forms(), place_forms(), array_forms(), math_forms(), model_forms(),
-      r_forms()
+      control_forms(), place_forms(), array_forms(), math_forms(),
+      model_forms(), r_forms()
     )
     c(forms, stats::setNames(forms[dsl_names], names(dsl_names)))
   })
@@ -191,7 +194,8 @@ compile <- function(cx, code) {
 }
 
 without_namespace <- function(code) {
-  if (as.character(code[[1L]][[2L]]) %in% c("base", "stats", "lithe", "nimble")) {
+  package <- as.character(code[[1L]][[2L]])
+  if (package %in% c("base", "stats", "lithe", "nimble")) {
     code[[1L]] <- code[[1L]][[3L]]
   }
   code

@@ -5,9 +5,9 @@
 #' [compileNimble()] it runs as ordinary R, so `browser()` works in it.
 #'
 #' With `run` alone, the result is a function, which model code can also call.
-#' With `setup`, the result is a generator: calling it runs `setup`, which may be
-#' any R, and gives an object whose `run` and other `methods` see the variables
-#' that `setup` made. R reads and sets those with `$`.
+#' With `setup`, the result is a generator: calling it runs `setup`, which may
+#' be any R, and gives an object whose `run` and other `methods` see the
+#' variables that `setup` made. R reads and sets those with `$`.
 #'
 #' @param setup A function, `TRUE` for an empty one, or `NULL` for none.
 #' @param run A function whose arguments have types in place of defaults, as in
@@ -18,11 +18,11 @@
 #'   must have.
 #' @param name A string to name the function.
 #' @param where Environment in which to find the functions that it calls.
-#' @param methodControl Named list: `list(required = FALSE)` for each method that
-#'   may be left out.
+#' @param methodControl Named list: `list(required = FALSE)` for each method
+#'   that may be left out.
 #' @param globalSetup,buildDerivs,check Accepted, with no effect.
-#' @return A function or a generator. `nimbleFunctionVirtual()` gives a base, and
-#'   `nimbleFunctionList()` an empty list, for objects that share that base.
+#' @return A function or a generator. `nimbleFunctionVirtual()` gives a base,
+#'   and `nimbleFunctionList()` an empty list, for objects that share that base.
 #' @examples
 #' total <- nimbleFunction(run = function(x = double(1)) {
 #'   returnType(double(0))
@@ -47,13 +47,17 @@ nimbleFunction <- function(setup = NULL, run = function() {}, methods = list(),
   sources <- method_sources(run, methods, where)
   if (is.null(setup) || isFALSE(setup)) {
     if (length(methods) > 0L || !is.null(contains)) {
-      abort("argument", "`methods` and `contains` need a `setup`, or `setup = TRUE`.")
+      abort(
+        "argument",
+        "`methods` and `contains` need a `setup`, or `setup = TRUE`."
+      )
     }
     return(plain_function(sources$run))
   }
   if (isTRUE(setup)) setup <- function() NULL
   if (!is.function(setup)) abort("argument", "`setup` must be a function.")
-  new_generator(setup, inherit_methods(sources, contains), contains, name, where)
+  sources <- inherit_methods(sources, contains)
+  new_generator(setup, sources, contains, name, where)
 }
 
 method_sources <- function(run, methods, env) {
@@ -228,7 +232,8 @@ inherit_methods <- function(sources, base) {
   lacking <- setdiff(names(base$sources), names(sources))
   required <- setdiff(lacking, base$optional)
   if (length(required) > 0L) {
-    abort("argument", "The base requires a method ", quoted(required[[1L]]), ".")
+    first <- quoted(required[[1L]])
+    abort("argument", "The base requires a method ", first, ".")
   }
   c(sources, base$sources[lacking])
 }

@@ -6,8 +6,8 @@
 #' `dim()` mean these functions. `nimC()`, `nimRep()` and `nimSeq()` are R's
 #' `c()`, `rep()` and `seq()`.
 #'
-#' @param length,nrow,ncol,dim,nDim Whole numbers: the extents, and how many there
-#'   are. A matrix's missing extents follow from `value`.
+#' @param length,nrow,ncol,dim,nDim Whole numbers: the extents, and how many
+#'   there are. A matrix's missing extents follow from `value`.
 #' @param value,data Numbers to fill the result with.
 #' @param recycle Logical: repeat a vector `value`, instead of adding zeros.
 #' @param byrow Logical: fill a matrix by rows.
@@ -126,11 +126,11 @@ declare <- function(name, def) {
 
 #' Print, stop and other small things in a nimbleFunction
 #'
-#' In run code, `print()`, `cat()` and `stop()` mean `nimPrint()`, `nimCat()` and
-#' `nimStop()`.
+#' In run code, `print()`, `cat()` and `stop()` mean `nimPrint()`, `nimCat()`
+#' and `nimStop()`.
 #'
 #' * `nimPrint()` writes its arguments and ends the line; `nimCat()` does not.
-#' * `nimSwitch()` runs the expression whose place in `IDoptions` holds `paramID`.
+#' * `nimSwitch()` runs the expression at `paramID`'s place in `IDoptions`.
 #' * `rankSample()` draws `size` indices, in rising order, into `output`.
 #' * `run.time()` gives the seconds that `code` takes.
 #' * `extractControlElement()` reads a sampler's option, in setup code.
@@ -162,7 +162,9 @@ nimCat <- function(...) cat(printed_text(...))
 printed_text <- function(...) {
   parts <- vapply(list(...), function(x) {
     if (is.double(x)) x <- signif(x, 7L)
-    if (is.matrix(x)) x <- paste(apply(x, 1L, paste, collapse = " "), collapse = "\n")
+    if (is.matrix(x)) {
+      x <- paste(apply(x, 1L, paste, collapse = " "), collapse = "\n")
+    }
     paste(x, collapse = " ")
   }, "")
   paste(parts, collapse = "")
@@ -183,7 +185,8 @@ nimSwitch <- function(paramID, IDoptions, ...) {
 #' @rdname nimPrint
 #' @export
 rankSample <- function(weights, size, output, silent = FALSE) {
-  assign_in_caller(substitute(output), ranked_sample(weights, size), parent.frame())
+  drawn <- ranked_sample(weights, size)
+  assign_in_caller(substitute(output), drawn, parent.frame())
 }
 
 ranked_sample <- function(weights, size) {
@@ -214,13 +217,16 @@ ADbreak <- function(x) x
 
 #' @rdname nimPrint
 #' @export
-extractControlElement <- function(controlList, elementName, defaultValue, error) {
+extractControlElement <- function(controlList, elementName, defaultValue,
+                                  error) {
   if (!is.null(controlList[[elementName]])) {
     return(controlList[[elementName]])
   }
   if (!missing(defaultValue)) {
     return(defaultValue)
   }
-  if (missing(error)) error <- paste("The control list needs", quoted(elementName))
+  if (missing(error)) {
+    error <- paste("The control list needs", quoted(elementName))
+  }
   abort("argument", error)
 }

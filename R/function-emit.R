@@ -35,7 +35,8 @@ conditionally <- function(cx, expr) {
 reject <- function(cx, kind, ...) abort(kind, ..., where = cx$lines[[cx$line]])
 
 emit <- function(cx, op, ...) {
-  cx$code[[length(cx$code) + 1L]] <- list(op = op, operands = c(...), line = cx$line)
+  command <- list(op = op, operands = c(...), line = cx$line)
+  cx$code[[length(cx$code) + 1L]] <- command
 }
 
 # Runs `expr`, putting what it emits at the start of the function.
@@ -86,14 +87,17 @@ new_value <- function(cx, type, temporary = TRUE) {
   register_value(reg, bank, type$type, type$rank, temporary = temporary)
 }
 
-new_array <- function(cx, rank, type = "double") new_value(cx, make_type(type, rank))
+new_array <- function(cx, rank, type = "double") {
+  new_value(cx, make_type(type, rank))
+}
 
 # The result of an operation on registers, in a new register.
 operate <- function(cx, op, ..., bank = "real", type = "double") {
   operands <- c(...)
   reg <- new_register(cx, bank)
   emit(cx, op, reg, operands)
-  register_value(reg, bank, type, temporary = TRUE, written_at = length(cx$code))
+  last <- length(cx$code)
+  register_value(reg, bank, type, temporary = TRUE, written_at = last)
 }
 
 leaves_of <- function(value) {
@@ -104,15 +108,17 @@ leaves_of <- function(value) {
 }
 
 # A link is what a command's number stands for in one object. `make(object)`
-# gives its `spec` for src/r/links.c, and a `type` that decides whether this code
-# can serve another object. Returns the `number` too.
+# gives its `spec` for src/r/links.c, and a `type` that decides whether this
+# code can serve another object. Returns the `number` too.
 add_link <- function(cx, make) {
   made <- withCallingHandlers(make(cx$object), lithe_error = function(error) {
     if (!grepl("\n  In: ", conditionMessage(error), fixed = TRUE)) {
-      reject(cx, sub("lithe_error_", "", class(error)[[1L]]), conditionMessage(error))
+      kind <- sub("lithe_error_", "", class(error)[[1L]])
+      reject(cx, kind, conditionMessage(error))
     }
   })
-  cx$links[[length(cx$links) + 1L]] <- list(make = make, type = made$type, spec = made$spec)
+  link <- list(make = make, type = made$type, spec = made$spec)
+  cx$links[[length(cx$links) + 1L]] <- link
   c(made, number = length(cx$links) - 1L)
 }
 
@@ -149,7 +155,8 @@ helper_result <- function(cx, name, rank, registers, code = integer(),
 
 require_numbers <- function(cx, value) {
   if (value$type %in% c("list", "void")) {
-    reject(cx, "type", "Numbers are needed here, not ", describe_type(value), ".")
+    found <- describe_type(value)
+    reject(cx, "type", "Numbers are needed here, not ", found, ".")
   }
   value
 }
@@ -163,7 +170,8 @@ as_real <- function(cx, value) {
   if (value$rank > 0L) {
     return(helper_result(cx, "unbox", 0L, as_array(cx, value))$reg)
   }
-  if (value$bank == "whole") operate(cx, "to_real", value$reg)$reg else value$reg
+  if (value$bank == "whole") value <- operate(cx, "to_real", value$reg)
+  value$reg
 }
 
 as_whole_register <- function(cx, value) {
@@ -196,7 +204,8 @@ with_rank <- function(cx, value, rank) {
   }
   if (value$rank == 0L) {
     ones <- rep(as_real(cx, literal(1)), rank)
-    return(helper_result(cx, "fill", rank, c(as_real(cx, value), ones), c(rank, 0, 0), value$type))
+    operands <- c(as_real(cx, value), ones)
+    return(helper_result(cx, "fill", rank, operands, c(rank, 0, 0), value$type))
   }
   if (value$rank != rank) {
     value <- owned(cx, value)

@@ -3,9 +3,9 @@
 #' Each gives a nimbleFunction that hands its arguments to other code. It can be
 #' used in run code and in models.
 #'
-#' `Cfun` takes `double`, `int` or `bool` for each scalar, and a pointer to those
-#' for each array. It returns a scalar or nothing, and can pass arrays back by
-#' writing to its arguments. It runs only when compiled, and needs a C++
+#' `Cfun` takes `double`, `int` or `bool` for each scalar, and a pointer to
+#' those for each array. It returns a scalar or nothing, and can pass arrays
+#' back by writing to its arguments. It runs only when compiled, and needs a C++
 #' compiler.
 #'
 #' @param prototype A function with typed arguments and an empty body.
@@ -23,7 +23,10 @@
 nimbleRcall <- function(prototype, returnType, Rfun, where = parent.frame()) {
   arguments <- lapply(names(formals(prototype)), as.name)
   call <- as.call(c(as.name(as_string(Rfun)), arguments))
-  foreign_function(prototype, substitute(returnType), call, where, list(kind = "r", name = Rfun))
+  foreign_function(
+    prototype, substitute(returnType), call, where,
+    list(kind = "r", name = Rfun)
+  )
 }
 
 #' @rdname nimbleRcall
@@ -34,11 +37,13 @@ nimbleExternalCall <- function(prototype, returnType, Cfun, headerFile, oFile,
   if (!grepl(sprintf("^%s(::%s)*$", name, name), as_string(Cfun))) {
     abort("argument", "`Cfun` must be the name of a C function.")
   }
-  if (!is.character(oFile)) abort("argument", "`oFile` must be a character vector.")
+  if (!is.character(oFile)) {
+    abort("argument", "`oFile` must be a character vector.")
+  }
   files <- path.expand(c(as_string(headerFile), oFile[nzchar(oFile)]))
   is_relative <- !grepl("^([A-Za-z]:)?[/\\\\]", files)
   files[is_relative] <- file.path(getwd(), files[is_relative])
-  refusal <- with_head(call("f", "An external call runs only when compiled."), "nimStop")
+  refusal <- quote(lithe::nimStop("An external call runs only when compiled."))
   foreign_function(
     prototype, substitute(returnType), refusal, where,
     list(kind = "c", name = Cfun, header = files[[1L]], objects = files[-1L])
@@ -46,8 +51,11 @@ nimbleExternalCall <- function(prototype, returnType, Cfun, headerFile, oFile,
 }
 
 foreign_function <- function(prototype, result, call, env, foreign) {
-  if (!is.function(prototype)) abort("argument", "`prototype` must be a function.")
-  source <- new_source(formals(prototype), call("returnType", result), env, foreign = foreign)
+  if (!is.function(prototype)) {
+    abort("argument", "`prototype` must be a function.")
+  }
+  declared <- call("returnType", result)
+  source <- new_source(formals(prototype), declared, env, foreign = foreign)
   f <- plain_function(source)
   body(f, environment(f)) <- call
   f
@@ -61,24 +69,28 @@ link_foreign <- function(source, signature, env) {
   }
   f <- get0(foreign$name, env, "function") %||%
     abort("unknown", "There is no R function ", quoted(foreign$name), ".")
-  list(callback = r_call_spec(f, unname(signature$parameters), signature$result))
+  types <- unname(signature$parameters)
+  list(callback = r_call_spec(f, types, signature$result))
 }
 
 build_external <- function(foreign, signature) {
   files <- c(foreign$header, foreign$objects)
   if (!all(file.exists(files))) {
-    abort("argument", "There is no file ", quoted(files[!file.exists(files)][[1L]]), ".")
+    absent <- files[!file.exists(files)]
+    abort("argument", "There is no file ", quoted(absent[[1L]]), ".")
   }
   code <- external_code(foreign$name, signature)
   loaded <- cached(native_state, "externals", utils::hashtab())
   key <- list(code, tools::md5sum(files))
   if (is.null(loaded[[key]])) {
     compiler <- find_compiler("CXX") %||%
-      abort("compiler", "An external call needs a C++ compiler, and there is none.")
+      abort("compiler", "An external call needs a C++ compiler.")
     # Its references to R's own functions are resolved when it is loaded.
-    deferred <- if (Sys.info()[["sysname"]] == "Darwin") "-Wl,-undefined,dynamic_lookup"
+    is_mac <- Sys.info()[["sysname"]] == "Darwin"
+    deferred <- if (is_mac) "-Wl,-undefined,dynamic_lookup"
     arguments <- c("-I", R.home("include"), "-include", files, deferred)
-    loaded[[key]] <- build_library(code, compiler, ".cpp", "external", arguments)[[1L]]
+    built <- build_library(code, compiler, ".cpp", "external", arguments)
+    loaded[[key]] <- built[[1L]]
   }
   loaded[[key]]
 }
@@ -89,7 +101,8 @@ external_code <- function(name, signature) {
   c_type <- c(double = "double", integer = "int", logical = "bool")
   types <- c_type[vapply(signature$parameters, `[[`, "", "type")]
   result <- signature$result
-  if (anyNA(types) || result$rank > 0L || !result$type %in% c("void", names(c_type))) {
+  is_simple <- result$rank == 0L && result$type %in% c("void", names(c_type))
+  if (anyNA(types) || !is_simple) {
     abort("type", "An external call takes numbers, and returns one or nothing.")
   }
   slot <- seq_along(types) - (result$type == "void")

@@ -3,8 +3,8 @@
 # As IndexKind in src/routine/subset.c.
 index_codes <- c(single = 0L, range = 1L, all = 2L, listed = 3L)
 
-# An index has its `kind` and `registers`; or, if it needs its dimension's extent
-# first, the `helper` that lists its positions.
+# An index has its `kind` and `registers`; or, if it needs its dimension's
+# extent first, the `helper` that lists its positions.
 compile_index <- function(cx, code) {
   if (is_empty_argument(code)) {
     return(list(kind = "all"))
@@ -14,7 +14,8 @@ compile_index <- function(cx, code) {
     return(range_index(cx, compile_all(cx, as.list(code)[-1L])))
   }
   if (is_call_to(code, "-") && length(code) == 2L) {
-    return(list(helper = "all_but", registers = as_array(cx, compile(cx, code[[2L]]))))
+    left_out <- as_array(cx, compile(cx, code[[2L]]))
+    return(list(helper = "all_but", registers = left_out))
   }
   value <- require_numbers(cx, compile(cx, code))
   if (value$type %in% c("mixed", "character")) {
@@ -29,16 +30,19 @@ compile_index <- function(cx, code) {
   if (value$rank == 0L) {
     return(list(kind = "single", registers = as_whole_register(cx, value)))
   }
-  list(kind = "listed", registers = as_array(cx, owned(cx, value)), rank = value$rank)
+  positions <- as_array(cx, owned(cx, value))
+  list(kind = "listed", registers = positions, rank = value$rank)
 }
 
 # With ends that are not whole, R counts from the first and then truncates.
 range_index <- function(cx, ends) {
   from <- as_whole_register(cx, ends[[1L]])
   if (is_whole_value(ends[[1L]]) && is_whole_value(ends[[2L]])) {
-    return(list(kind = "range", registers = c(from, as_whole_register(cx, ends[[2L]]))))
+    to <- as_whole_register(cx, ends[[2L]])
+    return(list(kind = "range", registers = c(from, to)))
   }
-  to <- operate(cx, "range_end", vapply(ends, as_real, 0L, cx = cx), bank = "whole")
+  reals <- vapply(ends, as_real, 0L, cx = cx)
+  to <- operate(cx, "range_end", reals, bank = "whole")
   list(kind = "range", registers = c(from, to$reg))
 }
 
@@ -73,7 +77,10 @@ without_unit_range <- function(code) {
 fit_indices <- function(cx, array, indices) {
   n <- length(indices)
   if (n != 1L && n != array$rank) {
-    reject(cx, "size", "There are ", n, " indices, but the array has ", array$rank, " dimensions.")
+    reject(
+      cx, "size", "There are ", n, " indices, but the array is ",
+      describe_type(array), "."
+    )
   }
   if (n == 1L && array$rank > 1L && isTRUE(indices[[1L]]$rank > 1L)) {
     reject(cx, "unsupported", "A matrix of indices is not supported.")
@@ -83,26 +90,36 @@ fit_indices <- function(cx, array, indices) {
       return(index)
     }
     extent <- if (n == 1L) length_of(cx, array) else extent_of(cx, array, k)
-    listed <- helper_result(cx, index$helper, 1L, c(index$registers, as_whole_register(cx, extent)))
+    operands <- c(index$registers, as_whole_register(cx, extent))
+    listed <- helper_result(cx, index$helper, 1L, operands)
     list(kind = "listed", registers = listed$reg)
   }, indices, seq_len(n))
 }
 
 length_of <- function(cx, value) {
-  if (value$rank == 0L) literal(1) else operate(cx, "length", as_array(cx, value), bank = "whole")
+  if (value$rank == 0L) {
+    return(literal(1))
+  }
+  operate(cx, "length", as_array(cx, value), bank = "whole")
 }
 
 extent_of <- function(cx, value, k) {
   if (!k %in% seq_len(max(value$rank, 1L))) {
-    reject(cx, "size", "There is no dimension ", k, " in ", describe_type(value), ".")
+    found <- describe_type(value)
+    reject(cx, "size", "There is no dimension ", k, " in ", found, ".")
   }
-  if (value$rank == 0L) literal(1) else operate(cx, "extent", as_array(cx, value), k - 1L, bank = "whole")
+  if (value$rank == 0L) {
+    return(literal(1))
+  }
+  operate(cx, "extent", as_array(cx, value), k - 1L, bank = "whole")
 }
 
 # `dim(x)[k]`, without making the vector; NULL for other code.
 compile_extent <- function(cx, code) {
-  if (is_call_to(code[[2L]], c("dim", "nimDim")) && length(code) == 3L && is.numeric(code[[3L]])) {
-    extent_of(cx, require_numbers(cx, compile(cx, code[[2L]][[2L]])), code[[3L]])
+  is_fixed <- length(code) == 3L && is.numeric(code[[3L]])
+  if (is_call_to(code[[2L]], c("dim", "nimDim")) && is_fixed) {
+    array <- require_numbers(cx, compile(cx, code[[2L]][[2L]]))
+    extent_of(cx, array, code[[3L]])
   }
 }
 
@@ -110,9 +127,11 @@ compile_extent <- function(cx, code) {
 element_access <- function(cx, array, indices) {
   registers <- vapply(indices, `[[`, 0L, "registers")
   if (length(registers) <= 2L) {
-    return(list(suffix = if (length(registers) == 2L) "_cell", operands = c(array$reg, registers)))
+    suffix <- if (length(registers) == 2L) "_cell"
+    return(list(suffix = suffix, operands = c(array$reg, registers)))
   }
-  position <- operate(cx, "move_whole", as_whole_register(cx, literal(1)), bank = "whole")$reg
+  one <- as_whole_register(cx, literal(1))
+  position <- operate(cx, "move_whole", one, bank = "whole")$reg
   for (k in rev(seq_along(registers))) {
     emit(cx, "descend", position, array$reg, k - 1L, registers[[k]])
   }
@@ -133,11 +152,12 @@ read_indexed <- function(cx, value, indices, keep) {
   rank <- sum(kinds != "single" | keep)
   if (rank == 0L) {
     access <- element_access(cx, array, indices)
-    return(operate(cx, paste0("get", access$suffix), access$operands, type = value$type))
+    op <- paste0("get", access$suffix)
+    return(operate(cx, op, access$operands, type = value$type))
   }
   helper_result(
-    cx, "subset", rank, c(array$reg, registers_of(indices)), c(keep, index_codes[kinds]),
-    value$type
+    cx, "subset", rank, c(array$reg, registers_of(indices)),
+    c(keep, index_codes[kinds]), value$type
   )
 }
 
@@ -149,7 +169,9 @@ write_indexed <- function(cx, array, indices, value) {
     access <- element_access(cx, array, indices)
     return(emit(cx, paste0("set", access$suffix), number, access$operands))
   }
-  overlaps <- identical(value$reg, array$reg) || isTRUE(value$borrowed) && isTRUE(array$borrowed)
+  overlaps <- identical(value$reg, array$reg) ||
+    isTRUE(value$borrowed) && isTRUE(array$borrowed)
   source <- as_array(cx, if (overlaps) owned(cx, value) else value)
-  call_helper(cx, "assign", c(array$reg, source, registers_of(indices)), c(0L, index_codes[kinds]))
+  operands <- c(array$reg, source, registers_of(indices))
+  call_helper(cx, "assign", operands, c(0L, index_codes[kinds]))
 }

@@ -1,34 +1,41 @@
 # From compiled code to routines that C can run.
 
-# Resolves labels, and lays the commands out as src/routine/routine.h reads them.
-# The result is a variant: code that serves every object whose links have the
-# same types.
+# Resolves labels, and lays the commands out as src/routine/routine.h reads
+# them. The result is a variant: code that serves every object whose links have
+# the same types.
 assemble <- function(cx) {
   commands <- c(cx$prologue, cx$code)
   ops <- vapply(commands, `[[`, "", "op")
   is_label <- ops == "label"
   targets <- integer(cx$n_labels)
-  targets[vapply(commands[is_label], `[[`, 0L, "operands")] <- cumsum(!is_label)[is_label]
+  labels <- vapply(commands[is_label], `[[`, 0L, "operands")
+  targets[labels] <- cumsum(!is_label)[is_label]
   call_registers <- integer()
   table <- vapply(commands[!is_label], function(command) {
     operands <- as.integer(command$operands)
-    if (command$op %in% jumping_operations) operands[[1L]] <- targets[[operands[[1L]]]]
+    if (command$op %in% jumping_operations) {
+      operands[[1L]] <- targets[[operands[[1L]]]]
+    }
     if (command$op == "call") {
       passed <- operands[-(1:2)]
-      operands <- c(operands[[1L]], length(call_registers), length(passed), operands[[2L]])
+      first <- length(call_registers)
+      operands <- c(operands[[1L]], first, length(passed), operands[[2L]])
       call_registers <<- c(call_registers, passed)
     }
-    c(match(command$op, operation_names()) - 1L, operands, integer(4L - length(operands)))
+    opcode <- match(command$op, operation_names()) - 1L
+    c(opcode, operands, integer(4L - length(operands)))
   }, integer(5L))
   # The evaluator passes operands through as many slots as it has registers.
   spare <- max(lengths(lapply(commands, `[[`, "operands")), 1L)
   list2env(parent = emptyenv(), list(
-    commands = commands, banks = cx$banks, initial = cx$initial, links = cx$links,
+    commands = commands, banks = cx$banks, initial = cx$initial,
+    links = cx$links,
     code = list(
       table = table, call_registers = call_registers, n_arrays = cx$n_arrays,
       line = vapply(commands[!is_label], `[[`, 0L, "line"), lines = cx$lines,
       initial = c(as.double(cx$initial), numeric(spare)),
-      is_real = c(cx$banks == "real", logical(spare)), written = as.integer(cx$written)
+      is_real = c(cx$banks == "real", logical(spare)),
+      written = as.integer(cx$written)
     )
   ))
 }
@@ -112,9 +119,12 @@ link_routine <- function(routine, object, source) {
     results = leaf_codes(result_types(signature))
   )
   if (!is.null(source$foreign)) {
-    return(.Call(C_routine_link, routine, c(spec, link_foreign(source, signature, object$members))))
+    foreign <- link_foreign(source, signature, object$members)
+    return(.Call(C_routine_link, routine, c(spec, foreign)))
   }
   found <- find_variant(object, source)
-  .Call(C_routine_link, routine, c(spec, found$variant$code, list(links = found$links)))
-  link_state$waiting[[length(link_state$waiting) + 1L]] <- list(routine = routine, variant = found$variant)
+  spec <- c(spec, found$variant$code, list(links = found$links))
+  .Call(C_routine_link, routine, spec)
+  linked <- list(routine = routine, variant = found$variant)
+  link_state$waiting[[length(link_state$waiting) + 1L]] <- linked
 }

@@ -2,8 +2,8 @@
 #'
 #' `nimbleList()` defines a kind of list that compiled code can take, return and
 #' keep. `definition$new(...)` makes one, and `definition()` is its type in a
-#' function's arguments or `returnType()`. A list is a reference: a function that
-#' changes a field of its argument changes the caller's list.
+#' function's arguments or `returnType()`. A list is a reference: a function
+#' that changes a field of its argument changes the caller's list.
 #'
 #' `eigenNimbleList`, `svdNimbleList`, `optimResultNimbleList` and
 #' `optimControlNimbleList` are the types of [nimEigen()], [nimSvd()],
@@ -37,7 +37,9 @@ nimbleList <- function(..., name = NA, predefined = FALSE,
 
 #' @rdname nimbleList
 #' @export
-nimbleType <- function(name, type, dim = 0) list(name = name, type = type, dim = dim)
+nimbleType <- function(name, type, dim = 0) {
+  list(name = name, type = type, dim = dim)
+}
 
 list_generator <- function(fields) {
   structure(list(fields = fields), class = "lithe_list_generator")
@@ -83,7 +85,9 @@ print.lithe_list <- function(x, ...) {
 }
 
 double_fields <- function(...) {
-  list_generator(lapply(c(...), function(rank) list(type = "double", rank = as.integer(rank))))
+  list_generator(lapply(c(...), function(rank) {
+    list(type = "double", rank = as.integer(rank))
+  }))
 }
 
 #' @rdname nimbleList

@@ -15,7 +15,9 @@ most_fused_steps <- 16L
 
 # Where model code takes a short cut that R does not.
 exact_rules <- function() {
-  power <- function(a, b) if (identical(b, 2)) call("square", a) else call("pow", a, b)
+  power <- function(a, b) {
+    if (identical(b, 2)) call("square", a) else call("pow", a, b)
+  }
   rounding <- function(x, digits = 0) {
     if (identical(digits, 0)) call("round", x) else call("round_to", x, digits)
   }
@@ -23,13 +25,16 @@ exact_rules <- function() {
     "^" = power, pow = function(x1, x2) power(x1, x2),
     cube = function(x) power(x, 3),
     pow_int = function(a, b) power(a, call("round", b)),
-    round = rounding, nimRound = rounding, log2 = unary("log2"), log10 = unary("log10"),
+    round = rounding, nimRound = rounding,
+    log2 = unary("log2"), log10 = unary("log10"),
     mean = unary("mean"), any = unary("any"), all = unary("all"),
     any_na = function(x) call("any", call("is_na", x)),
     anyNA = function(x) call("any", call("is_na", x)),
     any_nan = function(x) call("any", call("is_nan", x)),
     is.finite = function(x) call("not", call("is_na", call("sub", x, x))),
-    is.infinite = function(x) bquote(and(not(is_na(.(x))), is_na(sub(.(x), .(x))))),
+    is.infinite = function(x) {
+      bquote(and(not(is_na(.(x))), is_na(sub(.(x), .(x)))))
+    },
     is.na.vec = function(x) call("any", call("is_na", x)),
     is.nan.vec = function(x) call("any", call("is_nan", x)),
     as.integer = function(x) call("trunc", call("flatten", x)),
@@ -56,7 +61,8 @@ math_rule <- function(name) {
 distribution_rule <- function(name) {
   stem <- substring(name, 2L)
   entry <- distribution_of_stem(stem)
-  if (is.null(entry) || !startsWith(name, "d") || !is_scalar_distribution(entry)) {
+  is_scalar <- !is.null(entry) && is_scalar_distribution(entry)
+  if (!is_scalar || !startsWith(name, "d")) {
     return(distribution_function(name))
   }
   function(...) {
@@ -68,7 +74,8 @@ distribution_rule <- function(name) {
 
 compile_math <- function(cx, code) {
   name <- head_name(code)
-  if (startsWith(name, "r") && !is.null(distribution_of_stem(substring(name, 2L)))) {
+  entry <- distribution_of_stem(substring(name, 2L))
+  if (startsWith(name, "r") && !is.null(entry)) {
     return(compile_draw(cx, code))
   }
   rule <- math_rule(name) %||% reject_function(cx, name)
@@ -81,7 +88,9 @@ reject_function <- function(cx, name) {
   reject(
     cx, if (is_r) "unsupported" else "unknown", quoted(name),
     " is not a function that compiled code can use.",
-    if (is_r && make.names(name) == name) " `nimbleRcall()` can call R functions."
+    if (is_r && make.names(name) == name) {
+      " `nimbleRcall()` can call R functions."
+    }
   )
 }
 
@@ -92,7 +101,8 @@ apply_math_rule <- function(cx, rule, values, code) {
   }, values, seq_along(values))
   tryCatch(do.call(rule, leaves, quote = TRUE), simpleError = function(error) {
     reject(
-      cx, "code", "The arguments in ", quoted(as_text(code)), " are not those that ",
+      cx, "code", "The arguments in ", quoted(as_text(code)),
+      " are not those that ",
       quoted(head_name(code)), " takes in compiled code."
     )
   })
@@ -100,7 +110,8 @@ apply_math_rule <- function(cx, rule, values, code) {
 
 compile_tree <- function(cx, tree, values) {
   # A value that the tree takes twice cannot be given away.
-  repeated <- as.integer(names(which(table(all.vars(tree, unique = FALSE)) > 1L)))
+  uses <- as.integer(all.vars(tree, unique = FALSE))
+  repeated <- unique(uses[duplicated(uses)])
   values[repeated] <- lapply(values[repeated], lasting, cx = cx)
   visit <- function(tree) {
     if (is.name(tree)) {
@@ -109,7 +120,8 @@ compile_tree <- function(cx, tree, values) {
     if (!is.call(tree)) {
       return(literal(tree))
     }
-    apply_operation(cx, head_name(tree), lapply(unname(as.list(tree)[-1L]), visit))
+    operands <- lapply(unname(as.list(tree)[-1L]), visit)
+    apply_operation(cx, head_name(tree), operands)
   }
   visit(tree)
 }
@@ -151,7 +163,8 @@ summarise <- function(cx, op, x) {
   }
   helper <- switch(op, min = , max = "extreme", any = , all = "quantify", op)
   code <- switch(op, min = -1L, all = 0L, 1L)
-  helper_result(cx, helper, 0L, as_array(cx, x), code, if (is_logical) "logical" else "double")
+  type <- if (is_logical) "logical" else "double"
+  helper_result(cx, helper, 0L, as_array(cx, x), code, type)
 }
 
 is_nonzero <- function(cx, x) apply_operation(cx, "ne", list(x, literal(0)))
@@ -194,15 +207,16 @@ apply_elementwise_step <- function(cx, op, values) {
   result
 }
 
-# Arithmetic on arrays waits, so that a chain of it can run as one. Distributions
-# recycle by another rule, so each runs alone.
+# Arithmetic on arrays waits, so that a chain of it can run as one.
+# Distributions recycle by another rule, so each runs alone.
 add_step <- function(cx, op, values, type, rank) {
   is_alone <- grepl(":", op, fixed = TRUE)
   steps <- function(value) value$tree$steps %||% 0L
   if (is_alone || sum(vapply(values, steps, 0L)) >= most_fused_steps) {
     values <- lapply(values, function(x) with_rank(cx, x, x$rank))
   }
-  tree <- list(op = op, operands = values, steps = sum(vapply(values, steps, 0L)) + 1L)
+  n_steps <- sum(vapply(values, steps, 0L)) + 1L
+  tree <- list(op = op, operands = values, steps = n_steps)
   value <- list(type = type, rank = rank, tree = tree)
   if (is_alone) run_tree(cx, value) else value
 }
@@ -218,7 +232,8 @@ run_tree <- function(cx, value, count = NULL) {
       return(length(leaves))
     }
     operands <- vapply(value$tree$operands, visit, 0L)
-    steps[[length(steps) + 1L]] <<- list(op = value$tree$op, operands = operands)
+    step <- list(op = value$tree$op, operands = operands)
+    steps[[length(steps) + 1L]] <<- step
     -length(steps)
   }
   visit(value)
@@ -226,10 +241,12 @@ run_tree <- function(cx, value, count = NULL) {
   registers <- vapply(leaves, operand_register, 0L, cx = cx)
   operands <- lapply(steps, `[[`, "operands")
   places <- unlist(operands)
+  places[places < 0L] <- length(leaves) - places[places < 0L]
   link <- fixed_link(
-    cx, kind = "map", names = vapply(steps, `[[`, "", "op"), arities = lengths(operands),
-    n_leaves = length(leaves),
-    code = as.integer(c(is_array, ifelse(places > 0L, places, length(leaves) - places) - 1L))
+    cx,
+    kind = "map", names = vapply(steps, `[[`, "", "op"),
+    arities = lengths(operands), n_leaves = length(leaves),
+    code = as.integer(c(is_array, places - 1L))
   )
   result <- new_array(cx, value$rank, value$type)
   emit_call(cx, link, c(result$reg, count, registers))
@@ -244,9 +261,11 @@ compile_draw <- function(cx, code) {
   values <- compile_all(cx, match_arguments(cx, original, code))
   n <- values[["n"]] %||% literal(1)
   is_one <- identical(n$literal, 1)
-  if (!is_scalar_distribution(entry) && (!is_one || stem == "lkj_corr_cholesky")) {
+  is_in_c <- is_one && stem != "lkj_corr_cholesky"
+  if (!is_scalar_distribution(entry) && !is_in_c) {
     rank <- max(entry$ranks[["value"]], 1L)
-    return(call_r(cx, function(object) original, values, make_type("double", rank)))
+    type <- make_type("double", rank)
+    return(call_r(cx, function(object) original, values, type))
   }
   values <- values[names(values) != "n"]
   trees <- apply_math_rule(cx, function(...) {
@@ -259,19 +278,25 @@ compile_draw <- function(cx, code) {
   if (!is_scalar_distribution(entry)) {
     return(compile_tree(cx, trees, values))
   }
-  draw_scalars(cx, paste0("draw:", entry$name), lapply(trees, compile_tree, cx = cx, values), n)
+  parameters <- lapply(trees, compile_tree, cx = cx, values)
+  draw_scalars(cx, paste0("draw:", entry$name), parameters, n)
 }
 
 draw_scalars <- function(cx, op, parameters, n) {
   is_one <- identical(n$literal, 1)
   if (is_one && all(vapply(parameters, `[[`, 0L, "rank") == 0L)) {
     result <- new_value(cx, make_type("double"))
-    link <- fixed_link(cx, kind = "scalar", name = op, arity = length(parameters))
-    emit_call(cx, link, c(result$reg, vapply(parameters, as_real, 0L, cx = cx)), 1L)
+    registers <- vapply(parameters, as_real, 0L, cx = cx)
+    link <- fixed_link(
+      cx,
+      kind = "scalar", name = op, arity = length(parameters)
+    )
+    emit_call(cx, link, c(result$reg, registers), 1L)
     return(result)
   }
   parameters <- lapply(parameters, function(x) with_rank(cx, x, x$rank))
-  value <- list(type = "double", rank = 1L, tree = list(op = op, operands = parameters))
+  tree <- list(op = op, operands = parameters)
+  value <- list(type = "double", rank = 1L, tree = tree)
   with_rank(cx, run_tree(cx, value, as_real(cx, n)), as.integer(!is_one))
 }
 

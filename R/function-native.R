@@ -11,7 +11,9 @@ c_types <- c(real = "double ", whole = "ptrdiff_t ", array = "Array *")
 
 c_number <- function(x) {
   text <- sprintf("%a", x)
-  text[is.na(x)] <- ifelse(is.nan(x[is.na(x)]), "__builtin_nan(\"\")", "__builtin_nan(\"1954\")")
+  # R's NA is the NaN with this payload.
+  text[is.na(x)] <- "__builtin_nan(\"1954\")"
+  text[is.nan(x)] <- "__builtin_nan(\"\")"
   sub("Inf", "__builtin_inf()", text, fixed = TRUE)
 }
 
@@ -29,29 +31,35 @@ c_command <- function(command, banks) {
   }
   line <- sprintf("line = %d; ", command$line)
   if (command$op == "call") {
-    return(paste0(line, c_call(operands[[1L]], operands[[2L]], operands[-(1:2)], banks)))
+    call <- c_call(operands[[1L]], operands[[2L]], operands[-(1:2)], banks)
+    return(paste0(line, call))
   }
   text <- sprintf("r%d", operands)
-  plain <- c(immediate_operands[[command$op]], if (command$op %in% jumping_operations) 1L)
+  label <- if (command$op %in% jumping_operations) 1L
+  plain <- c(immediate_operands[[command$op]], label)
   text[plain] <- operands[plain]
-  sprintf("%sOP_%s(%s)", line, command$op, toString(c(text, rep("0", 4L - length(text)))))
+  padded <- c(text, rep("0", 4L - length(text)))
+  sprintf("%sOP_%s(%s)", line, command$op, toString(padded))
 }
 
 c_call <- function(link, n_results, registers, banks) {
   slots <- sprintf("s[%d].%s", seq_along(registers) - 1L, banks[registers + 1L])
-  is_result <- seq_along(registers) <= n_results & banks[registers + 1L] != "array"
+  is_result <- seq_along(registers) <= n_results &
+    banks[registers + 1L] != "array"
   paste(
     sprintf("{ Slot s[%d];", length(registers) + 1L),
     paste(sprintf("%s = r%d;", slots, registers)[!is_result], collapse = " "),
     sprintf("CALL(%d, s)", link),
-    paste(sprintf("r%d = %s;", registers, slots)[is_result], collapse = " "), "}"
+    paste(sprintf("r%d = %s;", registers, slots)[is_result], collapse = " "),
+    "}"
   )
 }
 
 c_body <- function(variant) {
   cached(variant, "text", {
     banks <- variant$banks
-    initial <- ifelse(banks == "real", c_number(variant$initial), sprintf("%.0f", variant$initial))
+    initial <- sprintf("%.0f", variant$initial)
+    initial[banks == "real"] <- c_number(variant$initial[banks == "real"])
     paste(collapse = "\n", c(
       "(Runtime *runtime, Slot *io, Array *frame, void *const *link) {",
       "int line = 0; ptrdiff_t fuel = LOOPS_BETWEEN_POLLS;",
@@ -68,24 +76,33 @@ find_compiler <- function(variable) {
   # Rtools names its compilers through a prefix that is normally empty.
   command <- gsub("^[^=]*=|\\$\\([A-Z_]*\\)", "", line[1L])
   words <- strsplit(trimws(command), " +")[[1L]]
-  if (!anyNA(words) && length(words) > 0L && nzchar(Sys.which(words[[1L]]))) words
+  program <- words[1L]
+  if (!is.na(program) && nzchar(Sys.which(program))) words
 }
 
 # Loads `code` as a library and gives the named symbols' addresses. Raises an
 # error with the compiler's own words if that fails.
-build_library <- function(code, compiler, extension, symbols, arguments = character()) {
+build_library <- function(code, compiler, extension, symbols,
+                          arguments = character()) {
   stem <- tempfile("lithe", tempdir(check = TRUE))
   files <- paste0(stem, c(extension, .Platform$dynlib.ext))
   on.exit(unlink(files))
   writeLines(code, files[[1L]])
-  output <- suppressWarnings(system2(compiler[[1L]], stdout = TRUE, stderr = TRUE, shQuote(c(
-    compiler[-1L], "-O2", "-fPIC", "-shared", "-pipe", "-w", "-ffp-contract=off",
-    "-fno-math-errno", "-I", system.file("include", package = "lithe"),
+  words <- shQuote(c(
+    compiler[-1L], "-O2", "-fPIC", "-shared", "-pipe", "-w",
+    "-ffp-contract=off", "-fno-math-errno",
+    "-I", system.file("include", package = "lithe"),
     "-o", files[[2L]], files[[1L]], arguments, "-lm"
-  ))))
-  addresses <- if (is.null(attr(output, "status"))) .Call(C_load_library, files[[2L]], symbols)
+  ))
+  output <- suppressWarnings(
+    system2(compiler[[1L]], words, stdout = TRUE, stderr = TRUE)
+  )
+  addresses <- if (is.null(attr(output, "status"))) {
+    .Call(C_load_library, files[[2L]], symbols)
+  }
   if (!is.list(addresses)) {
-    abort("compiler", paste(c("The C code did not build:", output, addresses), collapse = "\n"))
+    report <- c("The C code did not build:", output, addresses)
+    abort("compiler", paste(report, collapse = "\n"))
   }
   addresses
 }
@@ -97,7 +114,8 @@ make_native <- function(waiting) {
   if (length(loaded) > most_kept_bodies) utils::clrhash(loaded)
   texts <- vapply(waiting, function(x) c_body(x$variant), "")
   fresh <- Filter(function(text) is.null(loaded[[text]]), unique(texts))
-  compiler <- if (length(fresh) > 0L && is.null(native_state$broken)) find_compiler("CC")
+  should_build <- length(fresh) > 0L && is.null(native_state$broken)
+  compiler <- if (should_build) find_compiler("CC")
   if (!is.null(compiler)) {
     symbols <- sprintf("routine_%d", seq_along(fresh))
     code <- c(
@@ -107,7 +125,10 @@ make_native <- function(waiting) {
     addresses <- tryCatch(build_library(code, compiler, ".c", symbols),
       lithe_error_compiler = function(error) {
         native_state$broken <- TRUE
-        note("nimbleFunctions will run without native code. ", conditionMessage(error))
+        note(
+          "nimbleFunctions will run without native code. ",
+          conditionMessage(error)
+        )
       }
     )
     for (k in seq_along(addresses)) loaded[[fresh[[k]]]] <- addresses[[k]]

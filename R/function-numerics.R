@@ -5,8 +5,8 @@
 #'
 #' @param par Numeric vector of starting values.
 #' @param fn,gr,f nimbleFunctions or methods. `fn` takes a vector and returns a
-#'   number, and `gr` its gradient. `f` takes a vector of points and `param`, and
-#'   returns a vector.
+#'   number, and `gr` its gradient. `f` takes a vector of points and `param`,
+#'   and returns a vector.
 #' @param he Accepted, with no effect.
 #' @param ... Further arguments of `fn` and `gr`.
 #' @param method A string: one of the methods of [stats::optim()].
@@ -17,8 +17,8 @@
 #' @param param Numeric vector, passed to `f`.
 #' @param subdivisions,rel.tol,abs.tol,stop.on.error As in [stats::integrate()].
 #' @return `nimOptim()` gives an [optimResultNimbleList] with `par`, `value`,
-#'   `counts`, `convergence`, `message` and `hessian`. `nimIntegrate()` gives the
-#'   integral, its estimated error, and a code that is 0 on success.
+#'   `counts`, `convergence`, `message` and `hessian`. `nimIntegrate()` gives
+#'   the integral, its estimated error, and a code that is 0 on success.
 #' @examples
 #' bowl <- function(x) sum((x - 1:2)^2)
 #' nimOptim(c(0, 0), bowl, method = "BFGS")$par

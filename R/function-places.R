@@ -6,7 +6,9 @@ is_local <- function(cx, name) !is.null(cx$variables[[name]])
 # Whether code reads nothing but what setup left.
 is_setup_code <- function(cx, code) {
   names <- all.vars(drop_field_names(code))
-  is_set <- function(name) !is_local(cx, name) && exists(name, cx$object$members)
+  is_set <- function(name) {
+    !is_local(cx, name) && exists(name, cx$object$members)
+  }
   all(vapply(names, is_set, NA))
 }
 
@@ -22,10 +24,12 @@ drop_field_names <- function(code) {
 
 in_setup <- function(object, code) eval(code, object$members)
 
-# The value of code that must not depend on the run, as the link-time object has it.
+# The value of code that must not depend on the run.
 setup_value <- function(cx, code) {
   if (!is_setup_code(cx, code)) {
-    reject(cx, "code", quoted(as_text(code)), " must be known from the setup code.")
+    reject(
+      cx, "code", quoted(as_text(code)), " must be known from the setup code."
+    )
   }
   if (!is.language(code)) {
     return(code)
@@ -41,21 +45,26 @@ named_thing <- function(cx, code) {
   if (is_call_to(code, "nfVar")) code <- call("[[", code[[2L]], code[[3L]])
   if (is_call_to(code, c("$", "[["))) {
     owner <- named_thing(cx, code[[2L]])
-    is_fixed <- is_call_to(code, "$") || is.character(code[[3L]]) || is.numeric(code[[3L]])
+    is_fixed <- is_call_to(code, "$") || is.character(code[[3L]]) ||
+      is.numeric(code[[3L]])
     if (!is_fixed || is.null(owner) || is_container(owner)) {
       return(NULL)
     }
-  } else if (!is.name(code) || !nzchar(code) || is_local(cx, as.character(code))) {
+  } else if (!is_outer_name(cx, code)) {
     return(NULL)
   }
   value <- tryCatch(in_setup(cx$object, code), error = function(error) NULL)
   if (is.list(value) && !is.data.frame(value)) value
 }
 
-# Code such as `length(nodes)` or `kind == "a"`, which R can settle for each object.
+is_outer_name <- function(cx, code) {
+  is.name(code) && nzchar(code) && !is_local(cx, as.character(code))
+}
+
+# Code such as `node %in% nodes`, which R can settle for each object.
 is_about_strings <- function(cx, code) {
   is_string <- function(part) {
-    is.name(part) && nzchar(part) && !is_local(cx, as.character(part)) &&
+    is_outer_name(cx, part) &&
       is.character(get0(as.character(part), cx$object$members))
   }
   is_call_to(code, c("%in%", "paste", "paste0", "nchar", "identical")) &&
@@ -69,10 +78,11 @@ compile_constant <- function(cx, code) {
   cell_place(cx, function(object) {
     value <- in_setup(object, code)
     if (!is_plain_data(value)) {
-      abort("type", quoted(as_text(code)), " is not something that run code can use.")
+      abort("type", "Run code cannot use ", quoted(as_text(code)), ".")
     }
     type <- type_of_value(value)
-    list(spec = list(kind = "member", cell = new_cell(value, type)), type = type)
+    cell <- new_cell(value, type)
+    list(spec = list(kind = "member", cell = cell), type = type)
   })$get()
 }
 
@@ -80,7 +90,9 @@ cell_place <- function(cx, make) {
   link <- add_link(cx, make)
   type <- link$type
   written <- function() {
-    if (type$type == "character") reject(cx, "type", "Run code cannot set a string member.")
+    if (type$type == "character") {
+      reject(cx, "type", "Run code cannot set a string member.")
+    }
     cx$written <- union(cx$written, link$number)
   }
   if (type$rank == 0L) {
@@ -110,16 +122,20 @@ linked_array <- function(cx, link) {
 
 # A member of the object that `owner` names, or of the function's own if NULL.
 member_place <- function(cx, owner, name) {
-  holder <- function(object) if (is.null(owner)) object else state_of(in_setup(object, owner))
+  holder <- function(object) {
+    if (is.null(owner)) object else state_of(in_setup(object, owner))
+  }
   value <- get0(name, holder(cx$object)$members, inherits = FALSE)
   if (inherits(value, "lithe_list")) {
     path <- if (is.null(owner)) as.name(name) else call("[[", owner, name)
-    return(fields_place(cx, same_names(names(value), function(x) member_place(cx, path, x))))
+    fields <- same_names(names(value), function(x) member_place(cx, path, x))
+    return(fields_place(cx, fields))
   }
   if (!is_plain_data(value)) {
     reject(cx, "unknown", quoted(name), " is not a member that holds numbers.")
   }
-  cached(cx$memo, paste("member", as_text(owner), name), cell_place(cx, function(object) {
+  key <- paste("member", as_text(owner), name)
+  cached(cx$memo, key, cell_place(cx, function(object) {
     list(
       spec = list(kind = "member", cell = member_cell(holder(object), name)),
       type = member_type(holder(object), name)
@@ -139,17 +155,21 @@ value_place <- function(cx, value) {
   if (value$type == "list") {
     return(fields_place(cx, lapply(value$fields, value_place, cx = cx)))
   }
-  list(get = function() value, set = function(new) store(cx, value, new), direct = TRUE)
+  set <- function(new) store(cx, value, new)
+  list(get = function() value, set = set, direct = TRUE)
 }
 
-is_member <- function(cx, name) exists(name, cx$object$members, inherits = FALSE)
+is_member <- function(cx, name) {
+  exists(name, cx$object$members, inherits = FALSE)
+}
 
 compile_name <- function(cx, code) {
   if (is.character(code)) {
     return(compile_constant(cx, code))
   }
   name <- as.character(code)
-  if (!is_local(cx, name) && name %in% c("T", "F", "pi") && !is_member(cx, name)) {
+  is_defined <- is_local(cx, name) || is_member(cx, name)
+  if (name %in% c("T", "F", "pi") && !is_defined) {
     return(literal(get(name, baseenv())))
   }
   name_place(cx, name, super = FALSE)$get()
@@ -163,7 +183,8 @@ name_place <- function(cx, name, super) {
     reject(cx, "unknown", quoted(name), " is not defined here.")
   }
   place <- member_place(cx, NULL, name)
-  if (super || !name %in% cx$assigned || name %in% resized_names(cx) || !is.null(place$fields)) {
+  is_copied <- name %in% setdiff(cx$assigned, resized_names(cx))
+  if (super || !is_copied || !is.null(place$fields)) {
     return(place)
   }
   # As in R, `<-` changes a local copy of a member.
@@ -174,7 +195,8 @@ name_place <- function(cx, name, super) {
 # These change a member itself, though they do not use `<<-`.
 resized_names <- function(cx) {
   cached(cx$memo, "resized", {
-    calls <- Filter(function(x) is_call_to(x, c("setSize", "rankSample")), calls_in(cx$source$body))
+    resizes <- function(x) is_call_to(x, c("setSize", "rankSample"))
+    calls <- Filter(resizes, calls_in(cx$source$body))
     as.character(unlist(lapply(calls, assigned_names)))
   })
 }
@@ -188,14 +210,16 @@ resolve_place <- function(cx, code, super = FALSE) {
   if (!is.null(stored)) {
     return(stored)
   }
-  if (is_call_to(code, "$") || is_call_to(code, "[[") && is.character(code[[3L]])) {
+  is_named_part <- is_call_to(code, "[[") && is.character(code[[3L]])
+  if (is_call_to(code, "$") || is_named_part) {
     return(field_place(cx, code[[2L]], as.character(code[[3L]]), super))
   }
   if (is_call_to(code, c("[", "[["))) {
     return(indexed_place(cx, resolve_place(cx, code[[2L]], super), code))
   }
   value <- compile(cx, code)
-  place <- value_place(cx, if (is.null(value$tree)) value else run_tree(cx, value))
+  if (!is.null(value$tree)) value <- run_tree(cx, value)
+  place <- value_place(cx, value)
   place$set <- place$touch <- function(...) {
     reject(cx, "code", quoted(as_text(code)), " cannot be assigned to.")
   }
@@ -212,7 +236,9 @@ field_place <- function(cx, owner, name, super) {
   }
   if (is_call_to(owner, names(decompositions))) owner$wanted <- name
   resolve_place(cx, owner, super)$fields[[name]] %||%
-    reject(cx, "unknown", quoted(as_text(owner)), " has no field ", quoted(name), ".")
+    reject(
+      cx, "unknown", quoted(as_text(owner)), " has no field ", quoted(name), "."
+    )
 }
 
 place_forms <- function() {

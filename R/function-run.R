@@ -5,7 +5,8 @@ compiled_function <- function(object, method) {
   cached(cache_of(object), paste("function", method), {
     formals <- plain_formals(object$sources[[method]]$formals)
     arguments <- as.call(c(list, lapply(names(formals), as.name)))
-    body <- with_head(call("f", quote(.object), method, arguments), "call_compiled", ":::")
+    call <- call("f", quote(.object), method, arguments)
+    body <- with_head(call, "call_compiled", ":::")
     # Defaults see what they would see uncompiled.
     env <- list2env(list(.object = object), parent = object$members)
     as.function(c(formals, body), env)
@@ -27,33 +28,42 @@ call_compiled <- function(object, method, arguments) {
 
 call_entry <- function(object, method) {
   signature <- signature_of(object$sources[[method]], object$members)
-  kinds <- vapply(c(signature$parameters, list(signature$result)), `[[`, "", "type")
+  types <- c(signature$parameters, list(signature$result))
+  kinds <- vapply(types, `[[`, "", "type")
   c(signature, list(
-    routine = routine_of(object, method), touches_models = length(object$models$all) > 0L,
+    routine = routine_of(object, method),
+    touches_models = length(object$models$all) > 0L,
     is_plain = !any(kinds %in% c("list", "character"))
   ))
 }
 
 call_converting <- function(entry, arguments) {
   names(arguments) <- names(entry$parameters)
-  leaves <- Map(to_leaves, arguments, entry$parameters, paste("The argument", quoted(names(arguments)))[seq_along(arguments)])
+  roles <- sprintf("The argument `%s`", names(arguments))
+  leaves <- Map(to_leaves, arguments, entry$parameters, roles)
   leaves <- as.list(unlist(unname(leaves), recursive = FALSE))
-  results <- from_leaves(.Call(C_routine_call, entry$routine, leaves), result_types(entry))
+  returned <- .Call(C_routine_call, entry$routine, leaves)
+  results <- from_leaves(returned, result_types(entry))
   for (name in entry$shared) {
     given <- arguments[[name]]
-    for (field in names(results[[name]])) given[[field]] <- results[[name]][[field]]
+    changed <- results[[name]]
+    for (field in names(changed)) given[[field]] <- changed[[field]]
   }
   if (entry$result$type == "void") invisible() else results[[1L]]
 }
 
-note_writes <- function(models) for (model in models) model$writes <- model$writes + 1
+note_writes <- function(models) {
+  for (model in models) model$writes <- model$writes + 1
+}
 
-# In the order of Fault in inst/include/lithe/routine.h: the class of each error,
-# and its words, in which {a} and {b} are the fault's two facts.
+# In the order of Fault in inst/include/lithe/routine.h: the class of each
+# error, and its words, in which {a} and {b} are the fault's two facts.
 fault_messages <- list(
   index = c("index", "Index {a} is out of bounds: it must be from 1 to {b}."),
   missing_index = c("index", "An index is {a}."),
-  missing_condition = c("missing", "A condition is NA, where TRUE or FALSE is needed."),
+  missing_condition = c(
+    "missing", "A condition is NA, where TRUE or FALSE is needed."
+  ),
   backward_loop = c("range", paste(
     "The loop range {a}:{b} runs backwards.",
     "To count down, write `seq({a}, {b}, by = -1)`."
@@ -64,7 +74,9 @@ fault_messages <- list(
   not_scalar = c("size", "One number is needed, but there are {a}."),
   size = c("size", "An array cannot have a size of {a}."),
   memory = c("memory", "There is not enough memory for {a} numbers."),
-  recursion = c("recursion", "Calls are nested too deeply: a recursion may have no end."),
+  recursion = c(
+    "recursion", "Calls are nested too deeply: a recursion may have no end."
+  ),
   no_return = c("type", "The function ended without returning a value."),
   result_size = c("size", paste(
     "The function returned {a} numbers, but the model has room for {b}.",

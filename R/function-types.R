@@ -7,7 +7,9 @@
 
 most_rank <- 6L
 
-make_type <- function(type, rank = 0L) list(type = type, rank = as.integer(rank))
+make_type <- function(type, rank = 0L) {
+  list(type = type, rank = as.integer(rank))
+}
 
 void_type <- make_type("void")
 
@@ -30,8 +32,9 @@ parse_type <- function(code, env, role) {
     return(list_type(.subset2(found, "fields")))
   }
   abort(
-    "type", role, " needs a type such as `double(0)` or `integer(1)`, of up to ",
-    most_rank, " dimensions", if (is.call(code)) c(", not ", quoted(as_text(code))), "."
+    "type", role, " needs a type such as `double(0)` or `integer(1)`, ",
+    "of up to ", most_rank, " dimensions",
+    if (is.call(code)) paste(", not", quoted(as_text(code))), "."
   )
 }
 
@@ -65,11 +68,14 @@ describe_type <- function(type) {
   if (type$type == "list") {
     return(paste0("a list of ", toString(names(type$fields))))
   }
-  if (type$type == "void") "nothing" else sprintf("%s(%d)", type$type, type$rank)
+  if (type$type == "void") {
+    return("nothing")
+  }
+  sprintf("%s(%d)", type$type, type$rank)
 }
 
-# A source has the `formals` (declared types), the `body`, and the `env` in which
-# it was written.
+# A source has the `formals` (declared types), the `body`, and the `env` in
+# which it was written.
 new_source <- function(formals, body, env, ...) {
   new_state(formals = as.list(formals), body = body, env = env, ...)
 }
@@ -109,14 +115,16 @@ signature_of <- function(source, env = source$env) {
     parameters <- Map(function(code, name) {
       parse_type(code, env, paste("The argument", quoted(name)))
     }, source$formals, names(source$formals))
-    declared <- Filter(function(x) is_call_to(x, "returnType"), calls_in(source$body))
+    calls <- calls_in(source$body)
+    declared <- Filter(function(x) is_call_to(x, "returnType"), calls)
     result <- if (length(declared) > 0L && length(declared[[1L]]) > 1L) {
       parse_type(declared[[1L]][[2L]], env, "`returnType()`")
     }
     is_list <- vapply(parameters, function(x) x$type == "list", NA)
+    is_shared <- is_list & is.null(source$foreign)
     list(
       parameters = parameters, result = result %||% void_type,
-      shared = if (is.null(source$foreign)) as.character(names(parameters)[is_list])
+      shared = as.character(names(parameters)[is_shared])
     )
   })
 }
@@ -151,7 +159,9 @@ string_numbers <- function(x) {
 # A value of the type as a list of its leaves.
 to_leaves <- function(value, type, role) {
   if (type$type == "list") {
-    if (!is.list(value)) abort("type", role, " must be ", describe_type(type), ".")
+    if (!is.list(value)) {
+      abort("type", role, " must be ", describe_type(type), ".")
+    }
     return(unlist(recursive = FALSE, unname(Map(function(field, name) {
       to_leaves(value[[name]], field, paste("The field", quoted(name)))
     }, type$fields, names(type$fields)))))
