@@ -5,8 +5,11 @@ compile_assignment <- function(cx, code) {
   super <- is_call_to(code, "<<-")
   value <- compile(cx, code[[3L]])
   if (is.call(target) || super) {
+    # An array may be moved into place, so only a number remains as the value.
+    remains <- value$rank == 0L && value$type != "list"
+    if (remains) value <- lasting(cx, value)
     assign_part(cx, target, value, super)
-    return(void_type)
+    return(if (remains) value else void_type)
   }
   name <- as.character(target)
   if (value$type == "list" && !isTRUE(value$temporary)) {
@@ -14,7 +17,6 @@ compile_assignment <- function(cx, code) {
   } else {
     assign_local(cx, name, value)
   }
-  # R gives the value in every case, but only chains like `a <- b <- 0` use it.
   cx$variables[[name]]
 }
 
@@ -38,26 +40,25 @@ assign_part <- function(cx, target, value, super) {
 
 # Two names for one list share its fields, which only a lasting alias can do.
 alias_list <- function(cx, name, code, value) {
-  bindings <- Filter(function(x) {
-    is_call_to(x, c("<-", "=")) && is.name(x[[2L]]) &&
-      as.character(x[[2L]]) %in% c(name, root_name(code))
-  }, calls_in(cx$source$body))
-  changes <- Filter(function(x) {
-    is_call_to(x, c("<-", "=", "<<-")) && is.call(x[[2L]]) &&
-      root_name(x[[2L]]) %in% c(name, root_name(code))
-  }, calls_in(cx$source$body))
-  if (length(changes) == 0L) {
-    return(assign_local(cx, name, value))
-  }
-  is_lasting <- !is_local(cx, name) && length(bindings) <= 2L &&
-    is_local(cx, root_name(code))
-  if (!is_lasting) {
+  root <- root_name(code)
+  targets <- lapply(calls_in(cx$source$body), function(x) {
+    if (is_call_to(x, c("<-", "=", "<<-"))) x[[2L]]
+  })
+  is_part <- vapply(targets, is.call, NA)
+  roots <- vapply(targets, root_name, "")
+  bound <- c(names(cx$source$formals), roots[!is_part])
+  is_lasting <- is_local(cx, root) && sum(bound %in% c(name, root)) == 2L
+  is_changed <- any(roots[is_part] %in% c(name, root))
+  if (is_lasting && name != root && (is_changed || cx$depth == 0L)) {
+    cx$variables[[name]] <- value
+  } else if (is_changed) {
     reject(
       cx, "unsupported", quoted(name), " and ", quoted(as_text(code)),
       " would be one list, which is then changed. Use one name for it."
     )
+  } else {
+    assign_local(cx, name, value)
   }
-  cx$variables[[name]] <- value
 }
 
 # Lets `change(array)` alter a place's array.
@@ -73,14 +74,15 @@ update_array <- function(cx, place, change) {
 }
 
 # Where a statement always runs, and once, a variable can start a new life with
-# another type. Elsewhere it keeps its register, and so its rank.
+# another type. Elsewhere it keeps its register, and so its rank; but one that
+# is now a number and now a vector is a vector throughout.
 assign_local <- function(cx, name, value) {
   if (!is_local(cx, name) && cx$depth > 0L && hides_member(cx, name, value)) {
     name_place(cx, name, super = FALSE)
   }
   variable <- cx$variables[[name]]
   if (is.null(variable) || cx$depth == 0L && is_new_kind(variable, value)) {
-    variable <- new_variable(cx, value)
+    variable <- new_variable(cx, widened(cx, name, value))
     if (name %in% cx$facts$mixed && cx$depth > 0L) variable$type <- "mixed"
     cx$variables[[name]] <- variable
     return(invisible())
@@ -91,10 +93,16 @@ assign_local <- function(cx, name, value) {
       "list, so cannot be replaced in a loop or a branch. Use a new name."
     )
   }
+  if (variable$rank == 0L && value$rank == 1L) learn(cx, "vector", name)
   store(cx, variable, value)
   if (value$type != "list") {
     set_type(cx, name, value$type, either_type(variable$type, value$type))
   }
+}
+
+widened <- function(cx, name, value) {
+  is_narrow <- value$rank == 0L && name %in% cx$facts$vector
+  if (is_narrow && value$type != "list") with_rank(cx, value, 1L) else value
 }
 
 is_new_kind <- function(variable, value) {

@@ -50,7 +50,7 @@ read_parameters <- function(cx) {
     value <- in_prologue(cx, read(cx$signature$parameters[[name]]))
     # Arrays belong to the caller, so only one that is changed is copied.
     if (name %in% c(cx$assigned, cx$signature$shared)) {
-      value <- in_prologue(cx, new_variable(cx, value))
+      value <- in_prologue(cx, new_variable(cx, widened(cx, name, value)))
     }
     cx$variables[[name]] <- value
   }
@@ -156,6 +156,9 @@ control_forms <- function() {
     return = compile_return,
     nimSwitch = compile_switch,
     ADbreak = function(cx, code) compile(cx, code[[2L]]),
+    invisible = function(cx, code) {
+      if (length(code) > 1L) compile(cx, code[[2L]]) else void_type
+    },
     returnType = function(cx, code) void_type,
     checkInterrupt = function(cx, code) void_type
   )

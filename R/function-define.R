@@ -123,6 +123,10 @@ r_code <- function(code, env, methods) {
   if (name == "returnType") {
     return(call("invisible"))
   }
+  if (name %in% c("::", ":::") && identical(code[[2L]], quote(nimble))) {
+    code[[2L]] <- quote(lithe)
+    return(code)
+  }
   if (name == "declare") {
     return(with_head(code, name))
   }

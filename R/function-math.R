@@ -79,8 +79,25 @@ compile_math <- function(cx, code) {
     return(compile_draw(cx, code))
   }
   rule <- math_rule(name) %||% reject_function(cx, name)
-  values <- compile_all(cx, as.list(code)[-1L])
+  arguments <- as.list(code)[-1L]
+  if (name %in% c("dmnorm_chol", "dmvt_chol")) {
+    arguments <- match_arguments(cx, get(name, topenv()), code)
+  }
+  values <- with_whole_mean(cx, compile_all(cx, arguments))
   compile_tree(cx, apply_math_rule(cx, rule, values, code), values)
+}
+
+# One number can stand for a multivariate mean, as long as the Cholesky factor.
+with_whole_mean <- function(cx, values) {
+  name <- intersect(c("mean", "mu"), names(values))
+  has_both <- length(name) == 1L && "cholesky" %in% names(values)
+  if (has_both && values[[name]]$rank == 0L) {
+    values$cholesky <- lasting(cx, values$cholesky)
+    size <- as_real(cx, extent_of(cx, values$cholesky, 1L))
+    operands <- c(as_real(cx, values[[name]]), size)
+    values[[name]] <- helper_result(cx, "fill", 1L, operands, c(1L, 0L, 0L))
+  }
+  values
 }
 
 reject_function <- function(cx, name) {
@@ -267,7 +284,7 @@ compile_draw <- function(cx, code) {
     type <- make_type("double", rank)
     return(call_r(cx, function(object) original, values, type))
   }
-  values <- values[names(values) != "n"]
+  values <- with_whole_mean(cx, values[names(values) != "n"])
   trees <- apply_math_rule(cx, function(...) {
     parameters <- convert_parameters(entry$r_calls[[stem]], list(...))
     if (is_scalar_distribution(entry)) {

@@ -71,6 +71,7 @@ fault_messages <- list(
   range = c("range", "There is no such sequence from {a} to {b}."),
   lengths = c("size", "Lengths {a} and {b} do not match."),
   shapes = c("size", "The arrays' dimensions do not fit together."),
+  rank = c("size", "There are {a} dimensions, but this needs {b}."),
   not_scalar = c("size", "One number is needed, but there are {a}."),
   size = c("size", "An array cannot have a size of {a}."),
   memory = c("memory", "There is not enough memory for {a} numbers."),

@@ -16,8 +16,8 @@ void session_open_rng(void);
 // noted, if R jumped out of it.
 SEXP session_call_r(SEXP (*run)(void *), void *data);
 
-// Runs a callee on R's generator. If R jumps out of it, as when a warning from
-// Rmath is caught, the session is still put in order.
+// Runs a callee on R's generator. If R jumps out of it, as for a bad seed or
+// an error in a user's C, the session is still put in order.
 void session_run(Callee *callee, Slot *io);
 
 // Ends an entry point that may have run routines. R sees the members and the

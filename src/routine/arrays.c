@@ -53,7 +53,7 @@ static bool rerank(Callee *self, Runtime *runtime, Slot *io) {
       array->dim[kept++] = array->dim[k];
   }
   array->rank = kept;
-  if (kept > rank) return fault(runtime, FAULT_SHAPES, 0, 0);
+  if (kept > rank) return fault(runtime, FAULT_RANK, kept, rank);
   while (array->rank < rank) array->dim[array->rank++] = 1;
   return true;
 }

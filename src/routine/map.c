@@ -89,10 +89,10 @@ static void run_step(ScalarFunction *step, Runtime *runtime, int n, double *out,
     step->kernel(n, out, arg);
     return;
   }
+  const int arity = step->arity;
   for (int l = 0; l < n; l++) {
     Slot io[MAX_OPERANDS + 1];
-    for (int k = 0; k < step->arity; k++)
-      io[k + 1].real = arg[k].at[l * arg[k].step];
+    for (int k = 0; k < arity; k++) io[k + 1].real = arg[k].at[l * arg[k].step];
     step->callee.run(&step->callee, runtime, io);
     out[l] = io[0].real;
   }

@@ -88,7 +88,8 @@ test_that("lists nest, and are references", {
   })
   use <- nimbleFunction(run = function(l = outer()) {
     returnType(outer())
-    total <- l$k + grow(l)
+    same <- l
+    total <- l$k + grow(same)
     outer$new(k = total, part = inner$new(v = l$part$v * 2, label = "new"))
   })
   for (f in three_ways(use)) {
@@ -98,6 +99,17 @@ test_that("lists nest, and are references", {
     expect_identical(result$k, 101L)
     expect_identical(as.list(result$part), list(v = c(0, 8), label = "new"))
   }
+})
+
+test_that("two names for a list that changes are refused unless they last", {
+  pair <- nimbleList(k = double(0))
+  expect_uncompilable(kind = "unsupported", words = "would be one list", {
+    first <- pair$new()
+    second <- first
+    if (a > 1) second <- pair$new()
+    second$k <- 1
+    first$k
+  })
 })
 
 test_that("optim and integrate give R's results", {

@@ -64,6 +64,7 @@ test_that("messages say what is wrong, and where", {
     show(if (y[2] > 0) x)
     show(if (x > 0) x)
     show(if (a > 9) x)
+    show(m)
     show(for (i in (n + 2):n) a <- i)
     show(lapply(x, abs))
     show(stop("`a` is ", a))
@@ -99,13 +100,18 @@ test_that("an endless loop can be interrupted", {
   }
 })
 
-test_that("catching a warning from R's own maths does no harm", {
-  quantile_of <- typed_function(
-    alist(p = double(0), shape = double(0)), quote(double(0)),
-    quote(qbeta(p, shape, shape))
-  )
-  for (f in three_ways(quantile_of)[-1L]) {
-    for (i in 1:10000) tryCatch(f(0.4, 1e-300), warning = identity)
-    expect_identical(f(0.25, 1), qbeta(0.25, 1, 1))
+test_that("an error that R raises inside compiled code does no harm", {
+  draw <- typed_function(alist(n = double(0)), quote(double(0)), quote({
+    if (n > 0) draw(n - 1) else runif(1)
+  }))
+  for (f in three_ways(draw)[-1L]) {
+    set.seed(1)
+    wanted <- runif(1)
+    assign(".Random.seed", .Random.seed[1:2], globalenv())
+    # Together these would use up the stack, were it not given back.
+    for (i in 1:10) expect_error(f(1000), ".Random.seed", fixed = TRUE)
+    rm(".Random.seed", envir = globalenv())
+    set.seed(1)
+    expect_identical(f(1000), wanted)
   }
 })

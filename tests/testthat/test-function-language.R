@@ -78,6 +78,13 @@ test_that("indexing and indexed assignment are R's", {
 test_that("variables hold what R's would", {
   expect_as_in_r(
     c(x + (x <- rev(x)), a + (a <- 2), x, a),
+    c(z <- x[1] <- x[2] <- a + 1, z, invisible(x), nimble::nimNumeric(1)),
+    {
+      z <- 0
+      for (i in 1:2) z <- z + x
+      if (n > 1) a <- y
+      c(z, a)
+    },
     {
       k <- integer(2)
       k[1] <- a
@@ -167,6 +174,8 @@ test_that("distributions are R's, and draw from R's generator", {
     c(rinvgamma(2, a, rate = 2), rdexp(1), rt_nonstandard(1, n, a, 2)),
     dmnorm_chol(x[1:2], x[3:4], chol(s), prec_param = FALSE, log = TRUE),
     c(rmnorm_chol(1, x[1:2], chol(s)), rmvt_chol(1, x[1:2], chol(s), n)),
+    c(rmnorm_chol(1, a, chol(s)), dmnorm_chol(x[1:2], 0, chol(s))),
+    c(rmvt_chol(1, a, chol(s), n), dmvt_chol(x[1:2], 0, chol(s), n)),
     c(rwish_chol(1, chol(s), 4), dwish_chol(s, chol(s), 4)),
     c(rinvwish_chol(1, chol(s), 4), rlkj_corr_cholesky(1, a, n)),
     c(dmulti(1:4, 10, abs(x)), dinterval(1, a, 1:2), rinterval(1, a, 1:2)),
