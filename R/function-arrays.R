@@ -39,7 +39,8 @@ vector_form <- function(type) {
 
 compile_matrix <- function(cx, arguments) {
   extents <- reals_of(cx, list(arguments$nrow %||% NA, arguments$ncol %||% NA))
-  if (!setup_value(cx, arguments$byrow %||% FALSE)) {
+  is_column <- is.null(arguments$nrow) && is.null(arguments$ncol)
+  if (is_column || !setup_value(cx, arguments$byrow %||% FALSE)) {
     return(fill_array(cx, arguments, extents))
   }
   apply_operation(cx, "t", list(fill_array(cx, arguments, rev(extents))))

@@ -82,11 +82,20 @@ assign_local <- function(cx, name, value) {
   }
   variable <- cx$variables[[name]]
   if (is.null(variable) || cx$depth == 0L && is_new_kind(variable, value)) {
-    variable <- new_variable(cx, widened(cx, name, value))
-    if (name %in% cx$facts$mixed && cx$depth > 0L) variable$type <- "mixed"
-    cx$variables[[name]] <- variable
-    return(invisible())
+    start_variable(cx, name, value)
+  } else {
+    update_variable(cx, name, value)
   }
+}
+
+start_variable <- function(cx, name, value) {
+  variable <- new_variable(cx, widened(cx, name, value))
+  if (name %in% cx$facts$mixed && cx$depth > 0L) variable$type <- "mixed"
+  cx$variables[[name]] <- variable
+}
+
+update_variable <- function(cx, name, value) {
+  variable <- cx$variables[[name]]
   if (identical(variable, cx$shared[[name]])) {
     reject(
       cx, "unsupported", "The argument ", quoted(name), " is the caller's ",

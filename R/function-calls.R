@@ -123,16 +123,7 @@ writable <- function(cx, value, code) {
 
 # `owner$method(...)` and its other spellings.
 compile_method_call <- function(cx, code) {
-  head <- code[[1L]]
-  if (is_call_to(head, "[[") && !is.character(head[[3L]])) {
-    head <- call("$", head, "run")
-  }
-  if (!is_call_to(head, c("$", "[[", "nfMethod"))) {
-    reject(
-      cx, "unsupported", quoted(as_text(head)),
-      " cannot be called in compiled code."
-    )
-  }
+  head <- method_head(cx, code[[1L]])
   owner <- head[[2L]]
   method <- as.character(head[[3L]])
   thing <- named_thing(cx, owner)
@@ -142,14 +133,7 @@ compile_method_call <- function(cx, code) {
     }, code))
   }
   if (is_container(thing)) {
-    alias <- c(getSize = "getsize")[method]
-    name <- if (is.na(alias)) method else alias
-    form <- model_forms()[[name]] %||%
-      reject(
-        cx, "unsupported", "The method ", quoted(method),
-        " is only for setup code."
-      )
-    return(form(cx, as.call(c(as.name(name), owner, as.list(code)[-1L]))))
+    return(compile_container_call(cx, owner, method, code))
   }
   if (inherits(thing, "lithe_list_generator") && method == "new") {
     return(compile_new_list(cx, owner, code))
@@ -160,6 +144,27 @@ compile_method_call <- function(cx, code) {
     return(call_r(cx, find, values, void_type))
   }
   compile_listed_call(cx, owner, method, code)
+}
+
+method_head <- function(cx, head) {
+  if (is_call_to(head, "[[") && !is.character(head[[3L]])) {
+    head <- call("$", head, "run")
+  }
+  if (!is_call_to(head, c("$", "[[", "nfMethod"))) {
+    reject(
+      cx, "unsupported", quoted(as_text(head)),
+      " cannot be called in compiled code."
+    )
+  }
+  head
+}
+
+compile_container_call <- function(cx, owner, method, code) {
+  name <- if (method == "getSize") "getsize" else method
+  form <- model_forms()[[name]] %||% reject(
+    cx, "unsupported", "The method ", quoted(method), " is only for setup code."
+  )
+  form(cx, as.call(c(as.name(name), owner, as.list(code)[-1L])))
 }
 
 compile_listed_call <- function(cx, owner, method, code) {

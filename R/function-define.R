@@ -40,10 +40,10 @@
 #' compiled$run()
 #' compiled$count
 #' @export
-nimbleFunction <- function(setup = NULL, run = function() {}, methods = list(),
-                           globalSetup = NULL, contains = NULL,
-                           buildDerivs = list(), name = NA, check = TRUE,
-                           where = parent.frame()) {
+nimbleFunction <- function(setup = NULL, run = function() NULL,
+                           methods = list(), globalSetup = NULL,
+                           contains = NULL, buildDerivs = list(), name = NA,
+                           check = TRUE, where = parent.frame()) {
   sources <- method_sources(run, methods, where)
   if (is.null(setup) || isFALSE(setup)) {
     if (length(methods) > 0L || !is.null(contains)) {
@@ -123,9 +123,8 @@ r_code <- function(code, env, methods) {
   if (name == "returnType") {
     return(call("invisible"))
   }
-  if (name %in% c("::", ":::") && identical(code[[2L]], quote(nimble))) {
-    code[[2L]] <- quote(lithe)
-    return(code)
+  if (name %in% c("::", ":::")) {
+    return(do.call(substitute, list(code, list(nimble = quote(lithe)))))
   }
   if (name == "declare") {
     return(with_head(code, name))
@@ -136,7 +135,7 @@ r_code <- function(code, env, methods) {
     range <- c(as.list(code[[3L]]), range_rule(code[[3L]]))
     code[[3L]] <- with_head(as.call(range), "loop_range", ":::")
   }
-  meant <- if (nzchar(name) && !name %in% methods) lithe_name(name, env)
+  meant <- if (!name %in% c("", methods)) lithe_name(name, env)
   if (is.null(meant)) code else with_head(code, meant)
 }
 
@@ -214,7 +213,7 @@ finish_setup <- function(frame, definition) {
 
 #' @rdname nimbleFunction
 #' @export
-nimbleFunctionVirtual <- function(contains = NULL, run = function() {},
+nimbleFunctionVirtual <- function(contains = NULL, run = function() NULL,
                                   methods = list(), name = NA,
                                   methodControl = list()) {
   optional <- Filter(function(x) isFALSE(x$required), methodControl)

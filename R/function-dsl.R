@@ -53,7 +53,7 @@ nimLogical <- function(length = 0, value = 0, init = TRUE, fillZeros = TRUE,
 nimMatrix <- function(value = data, nrow = NA, ncol = NA, init = TRUE,
                       fillZeros = TRUE, recycle = TRUE, type = "double",
                       byrow = FALSE, data = 0) {
-  if (byrow) {
+  if (byrow && !(is.na(nrow) && is.na(ncol))) {
     return(t(nimMatrix(value, ncol, nrow, recycle = recycle, type = type)))
   }
   if (is.na(ncol)) ncol <- if (is.na(nrow)) 1 else ceiling(length(value) / nrow)
@@ -176,7 +176,7 @@ nimStop <- function(...) abort("stop", printed_text(...))
 
 #' @rdname nimPrint
 #' @export
-nimSwitch <- function(paramID, IDoptions, ...) {
+nimSwitch <- function(paramID, IDoptions, ...) { # nolint: object_name_linter.
   place <- match(paramID, IDoptions)
   if (!is.na(place)) ...elt(place)
   invisible()
@@ -213,7 +213,7 @@ checkInterrupt <- function() invisible()
 
 #' @rdname nimPrint
 #' @export
-ADbreak <- function(x) x
+ADbreak <- function(x) x # nolint: object_name_linter.
 
 #' @rdname nimPrint
 #' @export

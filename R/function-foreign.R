@@ -1,3 +1,6 @@
+# NIMBLE's argument names are kept, whatever their style.
+# nolint start: object_name_linter.
+
 #' Call R or C from compiled code
 #'
 #' Each gives a nimbleFunction that hands its arguments to other code. It can be
@@ -49,6 +52,8 @@ nimbleExternalCall <- function(prototype, returnType, Cfun, headerFile, oFile,
     list(kind = "c", name = Cfun, header = files[[1L]], objects = files[-1L])
   )
 }
+
+# nolint end
 
 foreign_function <- function(prototype, result, call, env, foreign) {
   if (!is.function(prototype)) {

@@ -17,7 +17,10 @@ compile_index <- function(cx, code) {
     left_out <- as_array(cx, compile(cx, code[[2L]]))
     return(list(helper = "all_but", registers = left_out))
   }
-  value <- require_numbers(cx, compile(cx, code))
+  value_index(cx, require_numbers(cx, compile(cx, code)), code)
+}
+
+value_index <- function(cx, value, code) {
   if (value$type %in% c("mixed", "character")) {
     reject(
       cx, "type", "The index ", quoted(as_text(code)),

@@ -9,7 +9,8 @@
 #'   and returns a vector.
 #' @param he Accepted, with no effect.
 #' @param ... Further arguments of `fn` and `gr`.
-#' @param method A string: one of the methods of [stats::optim()].
+#' @param method A string: one of the methods of [stats::optim()], or
+#'   `"nlminb"`.
 #' @param lower,upper Numeric bounds.
 #' @param control A list from `nimOptimDefaultControl()`. `NA` fields take the
 #'   method's default.
@@ -33,7 +34,8 @@ nimOptim <- function(par, fn, gr = "NULL", he = "NULL", ...,
   changed <- vapply(names(control), function(name) {
     !anyNA(control[[name]]) && !identical(control[[name]], usual[[name]])
   }, NA)
-  fit <- stats::optim(
+  minimise <- if (identical(method, "nlminb")) by_nlminb else stats::optim
+  fit <- minimise(
     par, fn, if (is.function(gr)) gr, ...,
     method = method, lower = lower, upper = upper, control = control[changed],
     hessian = as_flag(hessian)
@@ -41,6 +43,26 @@ nimOptim <- function(par, fn, gr = "NULL", he = "NULL", ...,
   fit$counts <- unname(fit$counts)
   fit$message <- fit$message %||% ""
   do.call(optimResultNimbleList$new, fit)
+}
+
+# `stats::nlminb()` with the arguments and result of `stats::optim()`.
+by_nlminb <- function(par, fn, gr, ..., method, lower, upper, control,
+                      hessian) {
+  scale <- control$fnscale %||% 1
+  scaled <- function(f) if (!is.null(f)) function(p) f(p, ...) / scale
+  known <- c(maxit = "iter.max", reltol = "rel.tol", trace = "trace")
+  given <- intersect(names(known), names(control))
+  fit <- stats::nlminb(
+    par, scaled(fn), scaled(gr),
+    scale = 1 / (control$parscale %||% 1), lower = lower, upper = upper,
+    control = stats::setNames(control[given], known[given])
+  )
+  result <- list(
+    par = fit$par, value = fit$objective * scale, counts = fit$evaluations,
+    convergence = fit$convergence, message = fit$message
+  )
+  if (hessian) result$hessian <- stats::optimHess(fit$par, fn, gr, ...)
+  result
 }
 
 #' @rdname nimOptim

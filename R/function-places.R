@@ -43,18 +43,22 @@ setup_value <- function(cx, code) {
 # The model, object or list that code names; NULL for anything else.
 named_thing <- function(cx, code) {
   if (is_call_to(code, "nfVar")) code <- call("[[", code[[2L]], code[[3L]])
-  if (is_call_to(code, c("$", "[["))) {
-    owner <- named_thing(cx, code[[2L]])
-    is_fixed <- is_call_to(code, "$") || is.character(code[[3L]]) ||
-      is.numeric(code[[3L]])
-    if (!is_fixed || is.null(owner) || is_container(owner)) {
-      return(NULL)
-    }
-  } else if (!is_outer_name(cx, code)) {
+  if (!is_outer_name(cx, code) && !is_fixed_part(cx, code)) {
     return(NULL)
   }
   value <- tryCatch(in_setup(cx$object, code), error = function(error) NULL)
   if (is.list(value) && !is.data.frame(value)) value
+}
+
+# Whether code takes, from an object or a list, a part that it spells out.
+is_fixed_part <- function(cx, code) {
+  is_numbered <- is_call_to(code, "[[") && is.numeric(code[[3L]])
+  owner <- if (is_numbered || is_named_part(code)) named_thing(cx, code[[2L]])
+  !is.null(owner) && !is_container(owner)
+}
+
+is_named_part <- function(code) {
+  is_call_to(code, "$") || is_call_to(code, "[[") && is.character(code[[3L]])
 }
 
 is_outer_name <- function(cx, code) {
@@ -210,8 +214,7 @@ resolve_place <- function(cx, code, super = FALSE) {
   if (!is.null(stored)) {
     return(stored)
   }
-  is_named_part <- is_call_to(code, "[[") && is.character(code[[3L]])
-  if (is_call_to(code, "$") || is_named_part) {
+  if (is_named_part(code)) {
     return(field_place(cx, code[[2L]], as.character(code[[3L]]), super))
   }
   if (is_call_to(code, c("[", "[["))) {

@@ -144,16 +144,18 @@ plain_formals <- function(formals) {
 string_table <- new.env(parent = emptyenv())
 
 string_numbers <- function(x) {
+  numbers <- vapply(as.vector(x), string_number, 0, USE.NAMES = FALSE)
+  structure(numbers, dim = dim(x))
+}
+
+string_number <- function(string) {
   known <- cached(string_table, "numbers", utils::hashtab())
-  number_of <- function(string) {
-    if (is.null(known[[string]])) {
-      number <- length(known) + 1
-      known[[string]] <- number
-      string_table$strings[number] <- string
-    }
-    known[[string]]
+  if (is.null(known[[string]])) {
+    number <- length(known) + 1
+    known[[string]] <- number
+    string_table$strings[number] <- string
   }
-  structure(vapply(as.vector(x), number_of, 0, USE.NAMES = FALSE), dim = dim(x))
+  known[[string]]
 }
 
 # A value of the type as a list of its leaves.

@@ -66,26 +66,29 @@ program_templates <- list(
       M + M, M * S, M - V, t(M), M[4:1, ], M[, c(I, I, I, I)], diag(V),
       matrix(V, 4, 4), if (C) M else M
     )
+  )
+)
+
+control_templates <- lapply(FUN = str2lang, c(
+  "if (C) B", "if (C) B else B", "for (i in 1:I) B", "for (i in I:1) B",
+  "for (i in c(I, I)) B", "for (i in seq_along(x)) if (C) next else B",
+  "for (i in 2:4) if (C) break else B"
+))
+
+program_templates$B <- list(
+  leaves = alist(
+    a <- b, x <- y, y <- x <- x[4:1], x[] <- x, p <- q, k <- I, b <- k
   ),
-  B = list(
-    leaves = alist(
-      a <- b, x <- y, y <- x <- x[4:1], x[] <- x, p <- q, k <- I, b <- k
+  calls = c(
+    alist(
+      a <- S, b <- a <- S, k <- I, x <- V, y <- V, p <- M, q <- M, f <- L,
+      f[I] <- C, x[I] <- S, y[I:I] <- S, x[4:1] <- V, y[f] <- S, x[-I] <- S,
+      x[c(I, I)] <- c(S, S), p[I, I] <- S, p[I, ] <- V, q[, I] <- V,
+      q[1:2, 3:4] <- M[3:4, 1:2], p[p > 1] <- S, diag(q) <- V,
+      x[2:4][I %% 3 + 1] <- S
     ),
-    calls = c(
-      alist(
-        a <- S, b <- a <- S, k <- I, x <- V, y <- V, p <- M, q <- M, f <- L,
-        f[I] <- C, x[I] <- S, y[I:I] <- S, x[4:1] <- V, y[f] <- S, x[-I] <- S,
-        x[c(I, I)] <- c(S, S), p[I, I] <- S, p[I, ] <- V, q[, I] <- V,
-        q[1:2, 3:4] <- M[3:4, 1:2], p[p > 1] <- S, diag(q) <- V,
-        x[2:4][I %% 3 + 1] <- S
-      ),
-      rep(times = 2L, alist(
-        if (C) B, if (C) B else B, for (i in 1:I) B, for (i in I:1) B,
-        for (i in c(I, I)) B, for (i in seq_along(x)) if (C) next else B,
-        for (i in 2:4) if (C) break else B
-      )),
-      rep(list(call("{", quote(B), quote(B))), 6L)
-    )
+    rep(control_templates, 2L),
+    rep(list(call("{", quote(B), quote(B))), 6L)
   )
 )
 

@@ -128,6 +128,7 @@ test_that("optim and integrate give R's results", {
   expect_as_in_r(
     optim(c(0, 0), bowl, centre = x[1:2])$par,
     optim(c(0, 0), bowl, "NULL", "NULL", x[1:2], method = "CG")$par,
+    optim(c(0, 0), bowl, slope, centre = x[1:2], method = "nlminb")$par,
     integrate(curve, 0, n, x),
     {
       control <- optimDefaultControl()
@@ -140,6 +141,10 @@ test_that("optim and integrate give R's results", {
       c(fit$par, fit$value, fit$counts, fit$convergence, fit$hessian)
     }
   )
+  peak <- nimOptim(0, function(p) 5 - (p - 2)^2,
+    method = "nlminb", control = list(fnscale = -1), hessian = TRUE
+  )
+  expect_equal(c(peak$par, peak$value, peak$hessian), c(2, 5, -2))
   expect_equal(nimIntegrate(curve, 0, 3, 2)[[1L]], 18, tolerance = 1e-14)
 })
 

@@ -40,7 +40,7 @@ test_that("arrays are made as in R", {
     matrix(x), matrix(x, ncol = 2), matrix(x, 2, 4, byrow = TRUE), m * x[1:2],
     matrix(0, 0, n), t(matrix(0, 0, n)), identityMatrix(n), asRow(x), t(x),
     m[, 2, drop = FALSE], m[2:1, -2], m[, c(TRUE, FALSE, TRUE)],
-    matrix(0, 2, 0) %*% matrix(0, 0, 3)
+    matrix(x, byrow = TRUE), matrix(0, 2, 0) %*% matrix(0, 0, 3)
   )
 })
 
@@ -106,7 +106,12 @@ test_that("variables hold what R's would", {
       z <- z[2, ]
       m <- c(m)
       c(z, nimDim(m))
-    },
+    }
+  )
+})
+
+test_that("loops leave their variables as R's do", {
+  expect_as_in_r(
     {
       for (i in 1:n) j <- i
       for (k in 1:n) k <- k * 2

@@ -1,10 +1,10 @@
 test_that("users' names and strings never reach the C", {
-  f <- nimbleFunction(run = function(secret_argument = double(0)) {
-    returnType(double(0))
-    `secret; */ name` <- secret_argument + 1
-    if (secret_argument < 0) stop("secret \" string")
-    `secret; */ name`
-  })
+  name <- as.name("secret; */ name")
+  f <- typed_function(alist(secret = double(0)), quote(double(0)), bquote({
+    .(name) <- secret + 1
+    if (secret < 0) stop("secret \" string")
+    .(name)
+  }))
   expect_identical(compile_on(TRUE, f)(1), 2)
   variant <- cache_of(source_of(f))$variants[[1L]]
   expect_no_match(c_body(variant), "secret")
