@@ -5,9 +5,9 @@
 #' [compileNimble()] it runs as ordinary R, so `browser()` works in it.
 #'
 #' With `run` alone, the result is a function, which model code can also call.
-#' With `setup`, the result is a generator: calling it runs `setup`, which may be
-#' any R, and gives an object whose `run` and other `methods` see the variables
-#' that `setup` made. R reads and sets those with `$`.
+#' With `setup`, the result is a generator: calling it runs `setup`, which may
+#' be any R, and gives an object whose `run` and other `methods` see the
+#' variables that `setup` made. R reads and sets those with `$`.
 #'
 #' @param setup A function, `TRUE` for an empty one, or `NULL` for none.
 #' @param run A function whose arguments have types in place of defaults, as in
@@ -18,11 +18,11 @@
 #'   must have.
 #' @param name A string to name the function.
 #' @param where Environment in which to find the functions that it calls.
-#' @param methodControl Named list: `list(required = FALSE)` for each method that
-#'   may be left out.
+#' @param methodControl Named list: `list(required = FALSE)` for each method
+#'   that may be left out.
 #' @param globalSetup,buildDerivs,check Accepted, with no effect.
-#' @return A function or a generator. `nimbleFunctionVirtual()` gives a base, and
-#'   `nimbleFunctionList()` an empty list, for objects that share that base.
+#' @return A function or a generator. `nimbleFunctionVirtual()` gives a base,
+#'   and `nimbleFunctionList()` an empty list, for objects that share that base.
 #' @examples
 #' total <- nimbleFunction(run = function(x = double(1)) {
 #'   returnType(double(0))
@@ -40,20 +40,24 @@
 #' compiled$run()
 #' compiled$count
 #' @export
-nimbleFunction <- function(setup = NULL, run = function() {}, methods = list(),
-                           globalSetup = NULL, contains = NULL,
-                           buildDerivs = list(), name = NA, check = TRUE,
-                           where = parent.frame()) {
+nimbleFunction <- function(setup = NULL, run = function() NULL,
+                           methods = list(), globalSetup = NULL,
+                           contains = NULL, buildDerivs = list(), name = NA,
+                           check = TRUE, where = parent.frame()) {
   sources <- method_sources(run, methods, where)
   if (is.null(setup) || isFALSE(setup)) {
     if (length(methods) > 0L || !is.null(contains)) {
-      abort("argument", "`methods` and `contains` need a `setup`, or `setup = TRUE`.")
+      abort(
+        "argument",
+        "`methods` and `contains` need a `setup`, or `setup = TRUE`."
+      )
     }
     return(plain_function(sources$run))
   }
   if (isTRUE(setup)) setup <- function() NULL
   if (!is.function(setup)) abort("argument", "`setup` must be a function.")
-  new_generator(setup, inherit_methods(sources, contains), contains, name, where)
+  sources <- inherit_methods(sources, contains)
+  new_generator(setup, sources, contains, name, where)
 }
 
 method_sources <- function(run, methods, env) {
@@ -71,9 +75,19 @@ plain_function <- function(source) {
   as_r_function(source, list2env(list(.source = source), parent = source$env))
 }
 
-as_r_function <- function(source, env) {
-  body <- cached(cache_of(source), "r_body", list(r_code(source$body, source$env)))
+# The `methods` of an object, like the user's own nimbleFunctions, take
+# precedence over the language's names.
+as_r_function <- function(source, env, methods = character()) {
+  key <- toString(c("r_body", intersect(methods, names(dsl_names))))
+  body <- cached(cache_of(source), key, {
+    list(r_code(source$body, source$env, methods))
+  })
   as.function(c(plain_formals(source$formals), body), env)
+}
+
+is_own_function <- function(f) {
+  env <- if (is.function(f)) environment(f)
+  !is.null(env) && exists(".source", env, inherits = FALSE)
 }
 
 # NULL unless `f` is a nimbleFunction without setup, lithe's or NIMBLE's own.
@@ -96,11 +110,12 @@ dsl_names <- c(
   matrix = "nimMatrix", array = "nimArray", print = "nimPrint", cat = "nimCat",
   stop = "nimStop", copy = "nimCopy", dim = "nimDim", step = "nimStep",
   equals = "nimEquals", eigen = "nimEigen", svd = "nimSvd", optim = "nimOptim",
-  integrate = "nimIntegrate", simulate = "simulate"
+  integrate = "nimIntegrate", simulate = "simulate", is.na.vec = "any_na",
+  is.nan.vec = "any_nan", optimDefaultControl = "nimOptimDefaultControl"
 )
 
 # Run code as R must see it. It works without lithe being attached.
-r_code <- function(code, env) {
+r_code <- function(code, env, methods) {
   if (!is.call(code)) {
     return(code)
   }
@@ -108,19 +123,34 @@ r_code <- function(code, env) {
   if (name == "returnType") {
     return(call("invisible"))
   }
+  if (name %in% c("::", ":::")) {
+    return(do.call(substitute, list(code, list(nimble = quote(lithe)))))
+  }
   if (name == "declare") {
     return(with_head(code, name))
   }
-  code <- as.call(lapply(as.list(code), r_code, env))
+  parts <- if (name == "{") c(code[[1L]], statements_of(code)) else code
+  code <- as.call(lapply(as.list(parts), r_code, env, methods))
   if (name == "for" && is_call_to(code[[3L]], ":")) {
     range <- c(as.list(code[[3L]]), range_rule(code[[3L]]))
     code[[3L]] <- with_head(as.call(range), "loop_range", ":::")
   }
+  meant <- if (!name %in% c("", methods)) lithe_name(name, env)
+  if (is.null(meant)) code else with_head(code, meant)
+}
+
+statements_of <- function(block) {
+  Filter(function(x) !is_call_to(x, "returnType"), as.list(block)[-1L])
+}
+
+# The function of lithe's that `name` means but R would not find, or NULL.
+lithe_name <- function(name, env) {
+  found <- get0(name, env, "function")
   if (name %in% names(dsl_names)) {
-    return(with_head(code, dsl_names[[name]]))
+    return(if (!is_own_function(found)) dsl_names[[name]])
   }
   is_ours <- name %in% getNamespaceExports(topenv()) && name != "values"
-  if (is_ours && !exists(name, env, mode = "function")) with_head(code, name) else code
+  if (is_ours && is.null(found)) name
 }
 
 with_head <- function(code, name, access = "::") {
@@ -172,8 +202,9 @@ finish_setup <- function(frame, definition) {
   for (name in setdiff(names(formals(definition$setup)), "...")) {
     if (!eval(call("missing", as.name(name)), frame)) force(frame[[name]])
   }
-  for (name in names(definition$sources)) {
-    frame[[name]] <- as_r_function(definition$sources[[name]], frame)
+  methods <- names(definition$sources)
+  for (name in methods) {
+    frame[[name]] <- as_r_function(definition$sources[[name]], frame, methods)
   }
   object <- new_object(frame, definition$sources, is_compiled = FALSE)
   object$base <- definition$base
@@ -182,7 +213,7 @@ finish_setup <- function(frame, definition) {
 
 #' @rdname nimbleFunction
 #' @export
-nimbleFunctionVirtual <- function(contains = NULL, run = function() {},
+nimbleFunctionVirtual <- function(contains = NULL, run = function() NULL,
                                   methods = list(), name = NA,
                                   methodControl = list()) {
   optional <- Filter(function(x) isFALSE(x$required), methodControl)
@@ -204,7 +235,8 @@ inherit_methods <- function(sources, base) {
   lacking <- setdiff(names(base$sources), names(sources))
   required <- setdiff(lacking, base$optional)
   if (length(required) > 0L) {
-    abort("argument", "The base requires a method ", quoted(required[[1L]]), ".")
+    first <- quoted(required[[1L]])
+    abort("argument", "The base requires a method ", first, ".")
   }
   c(sources, base$sources[lacking])
 }

@@ -6,8 +6,8 @@
 #' `dim()` mean these functions. `nimC()`, `nimRep()` and `nimSeq()` are R's
 #' `c()`, `rep()` and `seq()`.
 #'
-#' @param length,nrow,ncol,dim,nDim Whole numbers: the extents, and how many there
-#'   are. A matrix's missing extents follow from `value`.
+#' @param length,nrow,ncol,dim,nDim Whole numbers: the extents, and how many
+#'   there are. A matrix's missing extents follow from `value`.
 #' @param value,data Numbers to fill the result with.
 #' @param recycle Logical: repeat a vector `value`, instead of adding zeros.
 #' @param byrow Logical: fill a matrix by rows.
@@ -53,7 +53,7 @@ nimLogical <- function(length = 0, value = 0, init = TRUE, fillZeros = TRUE,
 nimMatrix <- function(value = data, nrow = NA, ncol = NA, init = TRUE,
                       fillZeros = TRUE, recycle = TRUE, type = "double",
                       byrow = FALSE, data = 0) {
-  if (byrow) {
+  if (byrow && !(is.na(nrow) && is.na(ncol))) {
     return(t(nimMatrix(value, ncol, nrow, recycle = recycle, type = type)))
   }
   if (is.na(ncol)) ncol <- if (is.na(nrow)) 1 else ceiling(length(value) / nrow)
@@ -126,11 +126,11 @@ declare <- function(name, def) {
 
 #' Print, stop and other small things in a nimbleFunction
 #'
-#' In run code, `print()`, `cat()` and `stop()` mean `nimPrint()`, `nimCat()` and
-#' `nimStop()`.
+#' In run code, `print()`, `cat()` and `stop()` mean `nimPrint()`, `nimCat()`
+#' and `nimStop()`.
 #'
 #' * `nimPrint()` writes its arguments and ends the line; `nimCat()` does not.
-#' * `nimSwitch()` runs the expression whose place in `IDoptions` holds `paramID`.
+#' * `nimSwitch()` runs the expression at `paramID`'s place in `IDoptions`.
 #' * `rankSample()` draws `size` indices, in rising order, into `output`.
 #' * `run.time()` gives the seconds that `code` takes.
 #' * `extractControlElement()` reads a sampler's option, in setup code.
@@ -162,7 +162,9 @@ nimCat <- function(...) cat(printed_text(...))
 printed_text <- function(...) {
   parts <- vapply(list(...), function(x) {
     if (is.double(x)) x <- signif(x, 7L)
-    if (is.matrix(x)) x <- paste(apply(x, 1L, paste, collapse = " "), collapse = "\n")
+    if (is.matrix(x)) {
+      x <- paste(apply(x, 1L, paste, collapse = " "), collapse = "\n")
+    }
     paste(x, collapse = " ")
   }, "")
   paste(parts, collapse = "")
@@ -174,7 +176,7 @@ nimStop <- function(...) abort("stop", printed_text(...))
 
 #' @rdname nimPrint
 #' @export
-nimSwitch <- function(paramID, IDoptions, ...) {
+nimSwitch <- function(paramID, IDoptions, ...) { # nolint: object_name_linter.
   place <- match(paramID, IDoptions)
   if (!is.na(place)) ...elt(place)
   invisible()
@@ -183,7 +185,8 @@ nimSwitch <- function(paramID, IDoptions, ...) {
 #' @rdname nimPrint
 #' @export
 rankSample <- function(weights, size, output, silent = FALSE) {
-  assign_in_caller(substitute(output), ranked_sample(weights, size), parent.frame())
+  drawn <- ranked_sample(weights, size)
+  assign_in_caller(substitute(output), drawn, parent.frame())
 }
 
 ranked_sample <- function(weights, size) {
@@ -210,17 +213,20 @@ checkInterrupt <- function() invisible()
 
 #' @rdname nimPrint
 #' @export
-ADbreak <- function(x) x
+ADbreak <- function(x) x # nolint: object_name_linter.
 
 #' @rdname nimPrint
 #' @export
-extractControlElement <- function(controlList, elementName, defaultValue, error) {
+extractControlElement <- function(controlList, elementName, defaultValue,
+                                  error) {
   if (!is.null(controlList[[elementName]])) {
     return(controlList[[elementName]])
   }
   if (!missing(defaultValue)) {
     return(defaultValue)
   }
-  if (missing(error)) error <- paste("The control list needs", quoted(elementName))
+  if (missing(error)) {
+    error <- paste("The control list needs", quoted(elementName))
+  }
   abort("argument", error)
 }

@@ -6,21 +6,37 @@
 # nothing else will read its register, and `borrowed` if its array belongs to a
 # model or an object.
 
-new_compilation <- function(object, source) {
+# `facts` are what an earlier attempt found out too late; see `learn()`.
+new_compilation <- function(object, source, facts) {
+  header <- call("function", as.pairlist(source$formals), quote(...))
   list2env(parent = emptyenv(), list(
-    object = object, source = source, assigned = assigned_names(source$body),
-    variables = new.env(parent = emptyenv()), memo = new.env(parent = emptyenv()),
+    object = object, source = source, facts = facts,
+    variables = new.env(parent = emptyenv()),
+    memo = new.env(parent = emptyenv()), fixed_links = utils::hashtab(),
     prologue = list(), code = list(), links = list(), loops = list(),
     banks = character(), initial = numeric(), n_arrays = 0L, n_labels = 0L,
-    lines = as_text(as.call(c(quote(`function`), list(as.pairlist(source$formals)), quote(...)))),
-    line = 1L
+    depth = 0L, lines = as_text(header), line = 1L
   ))
+}
+
+# Notes something about a variable that code already emitted had to know. The
+# function is then compiled again.
+learn <- function(cx, kind, name) {
+  cx$facts[[kind]] <- union(cx$facts[[kind]], name)
+}
+
+# Evaluates `expr`, which emits code that may not run, or may run again.
+conditionally <- function(cx, expr) {
+  cx$depth <- cx$depth + 1L
+  on.exit(cx$depth <- cx$depth - 1L)
+  expr
 }
 
 reject <- function(cx, kind, ...) abort(kind, ..., where = cx$lines[[cx$line]])
 
 emit <- function(cx, op, ...) {
-  cx$code[[length(cx$code) + 1L]] <- list(op = op, operands = c(...), line = cx$line)
+  command <- list(op = op, operands = c(...), line = cx$line)
+  cx$code[[length(cx$code) + 1L]] <- command
 }
 
 # Runs `expr`, putting what it emits at the start of the function.
@@ -64,21 +80,24 @@ new_value <- function(cx, type, temporary = TRUE) {
   if (type$rank > 0L) {
     in_prologue(cx, {
       emit(cx, "local_array", reg, cx$n_arrays)
-      if (!temporary) emit(cx, "clear", reg)
+      if (!temporary) emit(cx, "clear", reg, type$rank)
     })
     cx$n_arrays <- cx$n_arrays + 1L
   }
   register_value(reg, bank, type$type, type$rank, temporary = temporary)
 }
 
-new_array <- function(cx, rank, type = "double") new_value(cx, make_type(type, rank))
+new_array <- function(cx, rank, type = "double") {
+  new_value(cx, make_type(type, rank))
+}
 
 # The result of an operation on registers, in a new register.
 operate <- function(cx, op, ..., bank = "real", type = "double") {
   operands <- c(...)
   reg <- new_register(cx, bank)
   emit(cx, op, reg, operands)
-  register_value(reg, bank, type, temporary = TRUE, written_at = length(cx$code))
+  last <- length(cx$code)
+  register_value(reg, bank, type, temporary = TRUE, written_at = last)
 }
 
 leaves_of <- function(value) {
@@ -89,25 +108,28 @@ leaves_of <- function(value) {
 }
 
 # A link is what a command's number stands for in one object. `make(object)`
-# gives its `spec` for src/r/links.c, and a `type` that decides whether this code
-# can serve another object. Returns the `number` too.
+# gives its `spec` for src/r/links.c, and a `type` that decides whether this
+# code can serve another object. Returns the `number` too.
 add_link <- function(cx, make) {
   made <- withCallingHandlers(make(cx$object), lithe_error = function(error) {
     if (!grepl("\n  In: ", conditionMessage(error), fixed = TRUE)) {
-      reject(cx, sub("lithe_error_", "", class(error)[[1L]]), conditionMessage(error))
+      kind <- sub("lithe_error_", "", class(error)[[1L]])
+      reject(cx, kind, conditionMessage(error))
     }
   })
-  cx$links[[length(cx$links) + 1L]] <- list(make = make, type = made$type, spec = made$spec)
+  link <- list(make = make, type = made$type, spec = made$spec)
+  cx$links[[length(cx$links) + 1L]] <- link
   c(made, number = length(cx$links) - 1L)
 }
 
 # A link that is the same for every object.
 fixed_link <- function(cx, ...) {
   spec <- list(...)
-  cached(cx$memo, paste(unlist(spec), collapse = " "), {
+  if (is.null(cx$fixed_links[[spec]])) {
+    cx$fixed_links[[spec]] <- length(cx$links)
     cx$links[[length(cx$links) + 1L]] <- list(spec = spec)
-    length(cx$links) - 1L
-  })
+  }
+  cx$fixed_links[[spec]]
 }
 
 # The first `n_results` registers receive numbers from the callee.
@@ -133,7 +155,8 @@ helper_result <- function(cx, name, rank, registers, code = integer(),
 
 require_numbers <- function(cx, value) {
   if (value$type %in% c("list", "void")) {
-    reject(cx, "type", "Numbers are needed here, not ", describe_type(value), ".")
+    found <- describe_type(value)
+    reject(cx, "type", "Numbers are needed here, not ", found, ".")
   }
   value
 }
@@ -147,7 +170,8 @@ as_real <- function(cx, value) {
   if (value$rank > 0L) {
     return(helper_result(cx, "unbox", 0L, as_array(cx, value))$reg)
   }
-  if (value$bank == "whole") operate(cx, "to_real", value$reg)$reg else value$reg
+  if (value$bank == "whole") value <- operate(cx, "to_real", value$reg)
+  value$reg
 }
 
 as_whole_register <- function(cx, value) {
@@ -180,7 +204,8 @@ with_rank <- function(cx, value, rank) {
   }
   if (value$rank == 0L) {
     ones <- rep(as_real(cx, literal(1)), rank)
-    return(helper_result(cx, "fill", rank, c(as_real(cx, value), ones), c(rank, 0, 0), value$type))
+    operands <- c(as_real(cx, value), ones)
+    return(helper_result(cx, "fill", rank, operands, c(rank, 0, 0), value$type))
   }
   if (value$rank != rank) {
     value <- owned(cx, value)
@@ -198,9 +223,15 @@ owned <- function(cx, value) {
   if (isTRUE(value$temporary)) {
     return(value)
   }
-  result <- new_value(cx, value[intersect(c("type", "rank", "fields"), names(value))])
+  result <- new_value(cx, type_of(value))
   store(cx, result, value)
   result
+}
+
+# The value in a form that can be read more than once.
+lasting <- function(cx, value) {
+  if (!is.null(value$tree)) value <- run_tree(cx, value)
+  value[!names(value) %in% c("temporary", "written_at")]
 }
 
 # Puts `value` where `target` is.
@@ -210,6 +241,7 @@ store <- function(cx, target, value) {
     Map(store, list(cx), target$fields, value$fields)
     return(invisible())
   }
+  check_strings(cx, target, value)
   value <- with_rank(cx, value, target$rank)
   if (target$rank > 0L) {
     how <- if (isTRUE(value$temporary)) "move" else "copy"
@@ -224,12 +256,44 @@ store <- function(cx, target, value) {
   }
 }
 
+reject_type <- function(cx, wanted, value) {
+  reject(
+    cx, "type", "This needs ", describe_type(wanted), ", not ",
+    describe_type(value), "."
+  )
+}
+
 check_fields <- function(cx, wanted, value) {
-  if (value$type != "list" || !identical(names(wanted$fields), names(value$fields))) {
-    reject(
-      cx, "type", "This needs ", describe_type(wanted), ", not ", describe_type(value), "."
-    )
+  same_fields <- identical(names(wanted$fields), names(value$fields))
+  if (value$type != "list" || !same_fields) reject_type(cx, wanted, value)
+}
+
+check_strings <- function(cx, wanted, value) {
+  if (xor(wanted$type == "character", value$type == "character")) {
+    reject_type(cx, wanted, value)
   }
+}
+
+# The type of what may be either of two values.
+either_type <- function(one, other) {
+  types <- unique(c(one, other))
+  if (length(types) == 1L) {
+    return(types)
+  }
+  if (any(types %in% c("logical", "mixed"))) "mixed" else "double"
+}
+
+# The type of an array with elements of all the `types`.
+joint_type <- function(types) {
+  if (all(types %in% c("logical", "mixed")) || length(unique(types)) == 1L) {
+    return(Reduce(either_type, types))
+  }
+  "double"
+}
+
+# A register for a callee that takes numbers and arrays alike.
+operand_register <- function(cx, value) {
+  if (value$rank > 0L) as_array(cx, value) else as_real(cx, value)
 }
 
 # The registers of a value's leaves, fitted to a declared type.
@@ -238,18 +302,21 @@ leaf_registers <- function(cx, value, type) {
     check_fields(cx, type, value)
     return(unlist(Map(leaf_registers, list(cx), value$fields, type$fields)))
   }
-  if (xor(type$type == "character", value$type == "character")) {
-    reject(cx, "type", "This needs ", describe_type(type), ", not ", describe_type(value), ".")
-  }
-  if (type$rank == 0L) as_real(cx, value) else with_rank(cx, value, type$rank)$reg
+  check_strings(cx, type, value)
+  operand_register(cx, with_rank(cx, value, type$rank))
 }
 
 # Binds a call's arguments as `definition` would, unevaluated.
 match_arguments <- function(cx, definition, code) {
-  tryCatch(as.list(match.call(definition, code, envir = emptyenv()))[-1L], error = function(error) {
+  refuse <- function(error) {
     reject(
-      cx, "code", "The arguments of ", quoted(as_text(code[[1L]])), " do not fit: ",
-      conditionMessage(error)
+      cx, "code", "The arguments of ", quoted(as_text(code[[1L]])),
+      " do not fit: ", conditionMessage(error)
     )
-  })
+  }
+  matched <- tryCatch(
+    match.call(definition, code, envir = emptyenv()),
+    error = refuse
+  )
+  as.list(matched)[-1L]
 }

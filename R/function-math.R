@@ -1,5 +1,5 @@
-# Arithmetic, summaries, matrix algebra and distributions. Calls go through the
-# tables of model code, whose trees are then compiled an operation at a time.
+# Arithmetic, summaries and distributions. Calls go through the tables of model
+# code, whose trees are then compiled an operation at a time.
 
 inline_operations <- c(
   "add", "sub", "mul", "div", "neg", "square", "sqrt", "exp", "log", "abs",
@@ -15,25 +15,40 @@ most_fused_steps <- 16L
 
 # Where model code takes a short cut that R does not.
 exact_rules <- function() {
-  power <- function(a, b) if (identical(b, 2)) call("square", a) else call("pow", a, b)
+  power <- function(a, b) {
+    if (identical(b, 2)) call("square", a) else call("pow", a, b)
+  }
   rounding <- function(x, digits = 0) {
     if (identical(digits, 0)) call("round", x) else call("round_to", x, digits)
   }
   list(
-    "^" = power, pow = power, cube = function(x) power(x, 3),
+    "^" = power, pow = function(x1, x2) power(x1, x2),
+    cube = function(x) power(x, 3),
     pow_int = function(a, b) power(a, call("round", b)),
-    round = rounding, nimRound = rounding, log2 = unary("log2"), log10 = unary("log10"),
+    round = rounding, nimRound = rounding,
+    log2 = unary("log2"), log10 = unary("log10"),
     mean = unary("mean"), any = unary("any"), all = unary("all"),
     any_na = function(x) call("any", call("is_na", x)),
     anyNA = function(x) call("any", call("is_na", x)),
     any_nan = function(x) call("any", call("is_nan", x)),
     is.finite = function(x) call("not", call("is_na", call("sub", x, x))),
-    is.infinite = function(x) bquote(and(not(is_na(.(x))), is_na(sub(.(x), .(x))))),
+    is.infinite = function(x) {
+      bquote(and(not(is_na(.(x))), is_na(sub(.(x), .(x)))))
+    },
+    is.na.vec = function(x) call("any", call("is_na", x)),
+    is.nan.vec = function(x) call("any", call("is_nan", x)),
     as.integer = function(x) call("trunc", call("flatten", x)),
-    as.double = unary("flatten"),
-    as.logical = function(x) call("ne", x, 0),
+    as.double = unary("as_double"), as.numeric = unary("as_double"),
+    as.logical = function(x) call("ne", call("flatten", x), 0),
+    forwardsolve = function(l, x) call("forwardsolve", l, x),
+    backsolve = function(r, x) call("backsolve", r, x),
+    inprod = function(v1, v2) call("inprod", v1, v2),
+    logdet = function(m) call("logdet", m),
+    choose = function(n, k) call("choose", n, k),
+    lchoose = function(n, k) call("lchoose", n, k),
+    lbeta = function(a, b) call("lbeta", a, b),
     xor = function(x, y) call("ne", call("not", x), call("not", y)),
-    expAv = function(A, v, ...) call("expAv", A, v) # nolint: object_name_linter.
+    expAv = function(A, v, ...) call("expAv", A, v)
   )
 }
 
@@ -46,7 +61,8 @@ math_rule <- function(name) {
 distribution_rule <- function(name) {
   stem <- substring(name, 2L)
   entry <- distribution_of_stem(stem)
-  if (is.null(entry) || !startsWith(name, "d") || !is_scalar_distribution(entry)) {
+  is_scalar <- !is.null(entry) && is_scalar_distribution(entry)
+  if (!is_scalar || !startsWith(name, "d")) {
     return(distribution_function(name))
   }
   function(...) {
@@ -58,12 +74,30 @@ distribution_rule <- function(name) {
 
 compile_math <- function(cx, code) {
   name <- head_name(code)
-  if (startsWith(name, "r") && !is.null(distribution_of_stem(substring(name, 2L)))) {
+  entry <- distribution_of_stem(substring(name, 2L))
+  if (startsWith(name, "r") && !is.null(entry)) {
     return(compile_draw(cx, code))
   }
   rule <- math_rule(name) %||% reject_function(cx, name)
-  values <- compile_all(cx, as.list(code)[-1L])
+  arguments <- as.list(code)[-1L]
+  if (name %in% c("dmnorm_chol", "dmvt_chol")) {
+    arguments <- match_arguments(cx, get(name, topenv()), code)
+  }
+  values <- with_whole_mean(cx, compile_all(cx, arguments))
   compile_tree(cx, apply_math_rule(cx, rule, values, code), values)
+}
+
+# One number can stand for a multivariate mean, as long as the Cholesky factor.
+with_whole_mean <- function(cx, values) {
+  name <- intersect(c("mean", "mu"), names(values))
+  has_both <- length(name) == 1L && "cholesky" %in% names(values)
+  if (has_both && values[[name]]$rank == 0L) {
+    values$cholesky <- lasting(cx, values$cholesky)
+    size <- as_real(cx, extent_of(cx, values$cholesky, 1L))
+    operands <- c(as_real(cx, values[[name]]), size)
+    values[[name]] <- helper_result(cx, "fill", 1L, operands, c(1L, 0L, 0L))
+  }
+  values
 }
 
 reject_function <- function(cx, name) {
@@ -71,7 +105,9 @@ reject_function <- function(cx, name) {
   reject(
     cx, if (is_r) "unsupported" else "unknown", quoted(name),
     " is not a function that compiled code can use.",
-    if (is_r && make.names(name) == name) " `nimbleRcall()` can call R functions."
+    if (is_r && make.names(name) == name) {
+      " `nimbleRcall()` can call R functions."
+    }
   )
 }
 
@@ -82,7 +118,8 @@ apply_math_rule <- function(cx, rule, values, code) {
   }, values, seq_along(values))
   tryCatch(do.call(rule, leaves, quote = TRUE), simpleError = function(error) {
     reject(
-      cx, "code", "The arguments in ", quoted(as_text(code)), " are not those that ",
+      cx, "code", "The arguments in ", quoted(as_text(code)),
+      " are not those that ",
       quoted(head_name(code)), " takes in compiled code."
     )
   })
@@ -90,11 +127,9 @@ apply_math_rule <- function(cx, rule, values, code) {
 
 compile_tree <- function(cx, tree, values) {
   # A value that the tree takes twice cannot be given away.
-  repeated <- as.integer(names(which(table(all.vars(tree, unique = FALSE)) > 1L)))
-  values[repeated] <- lapply(values[repeated], function(value) {
-    value <- with_rank(cx, value, value$rank)
-    value[!names(value) %in% c("temporary", "written_at")]
-  })
+  uses <- as.integer(all.vars(tree, unique = FALSE))
+  repeated <- unique(uses[duplicated(uses)])
+  values[repeated] <- lapply(values[repeated], lasting, cx = cx)
   visit <- function(tree) {
     if (is.name(tree)) {
       return(values[[as.integer(as.character(tree))]])
@@ -102,7 +137,8 @@ compile_tree <- function(cx, tree, values) {
     if (!is.call(tree)) {
       return(literal(tree))
     }
-    apply_operation(cx, head_name(tree), lapply(unname(as.list(tree)[-1L]), visit))
+    operands <- lapply(unname(as.list(tree)[-1L]), visit)
+    apply_operation(cx, head_name(tree), operands)
   }
   visit(tree)
 }
@@ -118,7 +154,8 @@ apply_operation <- function(cx, op, values) {
     length = length_of(cx, x),
     nrow = extent_of(cx, x, 1L),
     ncol = extent_of(cx, x, 2L),
-    flatten = if (x$rank > 1L) concatenate(cx, values) else replace(x, "type", "double"),
+    flatten = if (x$rank > 1L) concatenate(cx, values) else x,
+    as_double = as_number(cx, apply_operation(cx, "flatten", values)),
     sum = ,
     prod = ,
     mean = ,
@@ -137,21 +174,37 @@ apply_operation <- function(cx, op, values) {
 
 summarise <- function(cx, op, x) {
   is_logical <- op %in% c("any", "all")
+  x <- as_number(cx, x)
   if (x$rank == 0L) {
-    return(if (is_logical) apply_operation(cx, "ne", list(x, literal(0))) else replace(x, "type", "double"))
+    return(if (is_logical) is_nonzero(cx, x) else x)
   }
   helper <- switch(op, min = , max = "extreme", any = , all = "quantify", op)
   code <- switch(op, min = -1L, all = 0L, 1L)
-  helper_result(cx, helper, 0L, as_array(cx, x), code, if (is_logical) "logical" else "double")
+  type <- if (is_logical) "logical" else "double"
+  helper_result(cx, helper, 0L, as_array(cx, x), code, type)
+}
+
+is_nonzero <- function(cx, x) apply_operation(cx, "ne", list(x, literal(0)))
+
+as_number <- function(cx, x) {
+  check_arithmetic(cx, "as_double", list(x))
+  replace(x, "type", "double")
+}
+
+check_arithmetic <- function(cx, op, values) {
+  is_string <- vapply(values, `[[`, "", "type") == "character"
+  if (any(is_string) && !(all(is_string) && op %in% c("eq", "ne"))) {
+    reject(
+      cx, "type", "Strings can be printed and tested for equality, but are ",
+      "not numbers."
+    )
+  }
 }
 
 apply_elementwise_step <- function(cx, op, values) {
-  types <- vapply(values, `[[`, "", "type")
-  if (any(types == "character") && !op %in% c("eq", "ne")) {
-    reject(cx, "type", "Strings can be compared and printed, but are not numbers.")
-  }
-  is_logical <- op %in% logical_operations || op == "ifelse" && all(types[-1L] == "logical")
-  type <- if (is_logical) "logical" else "double"
+  check_arithmetic(cx, op, lapply(values, require_numbers, cx = cx))
+  type <- if (op %in% logical_operations) "logical" else "double"
+  if (op == "ifelse") type <- either_type(values[[2L]]$type, values[[3L]]$type)
   rank <- max(vapply(values, `[[`, 0L, "rank"))
   if (rank > 0L) {
     return(add_step(cx, op, values, type, rank))
@@ -171,15 +224,16 @@ apply_elementwise_step <- function(cx, op, values) {
   result
 }
 
-# Arithmetic on arrays waits, so that a chain of it can run as one. Distributions
-# recycle by another rule, so each runs alone.
+# Arithmetic on arrays waits, so that a chain of it can run as one.
+# Distributions recycle by another rule, so each runs alone.
 add_step <- function(cx, op, values, type, rank) {
   is_alone <- grepl(":", op, fixed = TRUE)
   steps <- function(value) value$tree$steps %||% 0L
   if (is_alone || sum(vapply(values, steps, 0L)) >= most_fused_steps) {
     values <- lapply(values, function(x) with_rank(cx, x, x$rank))
   }
-  tree <- list(op = op, operands = values, steps = sum(vapply(values, steps, 0L)) + 1L)
+  n_steps <- sum(vapply(values, steps, 0L)) + 1L
+  tree <- list(op = op, operands = values, steps = n_steps)
   value <- list(type = type, rank = rank, tree = tree)
   if (is_alone) run_tree(cx, value) else value
 }
@@ -195,50 +249,24 @@ run_tree <- function(cx, value, count = NULL) {
       return(length(leaves))
     }
     operands <- vapply(value$tree$operands, visit, 0L)
-    steps[[length(steps) + 1L]] <<- list(op = value$tree$op, operands = operands)
+    step <- list(op = value$tree$op, operands = operands)
+    steps[[length(steps) + 1L]] <<- step
     -length(steps)
   }
   visit(value)
   is_array <- vapply(leaves, function(x) x$rank > 0L, NA)
-  registers <- vapply(leaves, function(x) if (x$rank > 0L) x$reg else as_real(cx, x), 0L)
+  registers <- vapply(leaves, operand_register, 0L, cx = cx)
   operands <- lapply(steps, `[[`, "operands")
   places <- unlist(operands)
+  places[places < 0L] <- length(leaves) - places[places < 0L]
   link <- fixed_link(
-    cx, kind = "map", names = vapply(steps, `[[`, "", "op"), arities = lengths(operands),
-    n_leaves = length(leaves),
-    code = as.integer(c(is_array, ifelse(places > 0L, places, length(leaves) - places) - 1L))
+    cx,
+    kind = "map", names = vapply(steps, `[[`, "", "op"),
+    arities = lengths(operands), n_leaves = length(leaves),
+    code = as.integer(c(is_array, places - 1L))
   )
   result <- new_array(cx, value$rank, value$type)
   emit_call(cx, link, c(result$reg, count, registers))
-  result
-}
-
-dense_rank <- function(op, ranks) {
-  matrices <- c(
-    "matmul", "t", "chol", "inverse", "asRow", "asCol", "chol2inv", "expm",
-    "eigen_vectors", "svd_u", "svd_v", "svd_u_thin", "svd_v_thin",
-    "from_cholesky", "wish_draw", "invwish_draw"
-  )
-  vectors <- c(
-    "cumsum", "eigen_values", "svd_d", "expAv", "PDinverse_logdet",
-    "mnorm_draw", "mvt_draw", "dirichlet_draw", "multinomial_draw"
-  )
-  if (op %in% c("solve", "forwardsolve", "backsolve")) {
-    return(max(ranks[[2L]], 1L))
-  }
-  if (op == "diag") 3L - ranks[[1L]] else 2L * (op %in% matrices) + (op %in% vectors)
-}
-
-apply_dense_step <- function(cx, op, values) {
-  ranks <- vapply(values, `[[`, 0L, "rank")
-  if (any(ranks > 2L) && !op %in% c("sd", "var", "cumsum")) {
-    reject(cx, "size", "Matrix algebra cannot take an array of more than two dimensions.")
-  }
-  registers <- vapply(values, function(x) if (x$rank > 0L) as_array(cx, x) else as_real(cx, x), 0L)
-  result <- new_array(cx, dense_rank(op, ranks))
-  work <- cached(cx$memo, "work", new_array(cx, 1L))
-  link <- fixed_link(cx, kind = "dense", name = op, ranks = c(result$rank, ranks))
-  emit_call(cx, link, c(result$reg, work$reg, registers), as.integer(result$rank == 0L))
   result
 }
 
@@ -250,11 +278,13 @@ compile_draw <- function(cx, code) {
   values <- compile_all(cx, match_arguments(cx, original, code))
   n <- values[["n"]] %||% literal(1)
   is_one <- identical(n$literal, 1)
-  if (!is_scalar_distribution(entry) && (!is_one || stem == "lkj_corr_cholesky")) {
+  is_in_c <- is_one && stem != "lkj_corr_cholesky"
+  if (!is_scalar_distribution(entry) && !is_in_c) {
     rank <- max(entry$ranks[["value"]], 1L)
-    return(call_r(cx, function(object) original, values, make_type("double", rank)))
+    type <- make_type("double", rank)
+    return(call_r(cx, function(object) original, values, type))
   }
-  values <- values[names(values) != "n"]
+  values <- with_whole_mean(cx, values[names(values) != "n"])
   trees <- apply_math_rule(cx, function(...) {
     parameters <- convert_parameters(entry$r_calls[[stem]], list(...))
     if (is_scalar_distribution(entry)) {
@@ -265,45 +295,31 @@ compile_draw <- function(cx, code) {
   if (!is_scalar_distribution(entry)) {
     return(compile_tree(cx, trees, values))
   }
-  draw_scalars(cx, paste0("draw:", entry$name), lapply(trees, compile_tree, cx = cx, values), n)
+  parameters <- lapply(trees, compile_tree, cx = cx, values)
+  draw_scalars(cx, paste0("draw:", entry$name), parameters, n)
 }
 
 draw_scalars <- function(cx, op, parameters, n) {
   is_one <- identical(n$literal, 1)
   if (is_one && all(vapply(parameters, `[[`, 0L, "rank") == 0L)) {
     result <- new_value(cx, make_type("double"))
-    link <- fixed_link(cx, kind = "scalar", name = op, arity = length(parameters))
-    emit_call(cx, link, c(result$reg, vapply(parameters, as_real, 0L, cx = cx)), 1L)
+    registers <- vapply(parameters, as_real, 0L, cx = cx)
+    link <- fixed_link(
+      cx,
+      kind = "scalar", name = op, arity = length(parameters)
+    )
+    emit_call(cx, link, c(result$reg, registers), 1L)
     return(result)
   }
   parameters <- lapply(parameters, function(x) with_rank(cx, x, x$rank))
-  value <- list(type = "double", rank = 1L, tree = list(op = op, operands = parameters))
+  tree <- list(op = op, operands = parameters)
+  value <- list(type = "double", rank = 1L, tree = tree)
   with_rank(cx, run_tree(cx, value, as_real(cx, n)), as.integer(!is_one))
 }
 
-# `wanted` is added to the call when only one field is read.
-compile_decomposition <- function(cx, code) {
-  parts <- decompositions[[head_name(code)]]
-  wanted <- code$wanted %||% names(parts)
-  code$wanted <- NULL
-  is_eigen <- "values" %in% names(parts)
-  arguments <- match_arguments(cx, if (is_eigen) nimEigen else nimSvd, code)
-  vectors <- tolower(setup_value(cx, arguments$vectors %||% "full"))
-  if (vectors == "none" || setup_value(cx, arguments$only.values %||% FALSE)) {
-    wanted <- intersect(wanted, names(parts)[[1L]])
-  }
-  if (vectors == "thin") parts[-1L] <- paste0(parts[-1L], "_thin")
-  x <- with_rank(cx, compile(cx, arguments$x), 2L)
-  if (setup_value(cx, arguments$symmetric %||% FALSE)) {
-    x <- helper_result(cx, "symmetrise", 2L, x$reg)
-  }
-  fields <- Map(function(op, name) {
-    if (name %in% wanted) apply_dense_step(cx, op, list(x)) else empty_of(cx, make_type("double", dense_rank(op, 2L)))
-  }, parts, names(parts))
-  c(list_type(fields), temporary = TRUE)
-}
-
 math_forms <- function() {
-  list(nimEigen = compile_decomposition, nimSvd = compile_decomposition,
-    nimStep = compile_math, nimEquals = compile_math)
+  list(
+    nimEigen = compile_decomposition, nimSvd = compile_decomposition,
+    nimStep = compile_math, nimEquals = compile_math
+  )
 }

@@ -2,11 +2,14 @@
 #
 # A type has a `type` ("double", "integer", "logical", "character", "void" or
 # "list") and a `rank`; a list's has `fields` too. Compiled code sees a value as
-# its leaves: the numbers and arrays in it, in order.
+# its leaves: the numbers and arrays in it, in order. Within a function, a
+# value is "mixed" if it may be either logical or numeric.
 
 most_rank <- 6L
 
-make_type <- function(type, rank = 0L) list(type = type, rank = as.integer(rank))
+make_type <- function(type, rank = 0L) {
+  list(type = type, rank = as.integer(rank))
+}
 
 void_type <- make_type("void")
 
@@ -29,12 +32,23 @@ parse_type <- function(code, env, role) {
     return(list_type(.subset2(found, "fields")))
   }
   abort(
-    "type", role, " needs a type such as `double(0)` or `integer(1)`, of up to ",
-    most_rank, " dimensions", if (is.call(code)) c(", not ", quoted(as_text(code))), "."
+    "type", role, " needs a type such as `double(0)` or `integer(1)`, ",
+    "of up to ", most_rank, " dimensions",
+    if (is.call(code)) paste(", not", quoted(as_text(code))), "."
   )
 }
 
+# The `dim` (rank), `size` and `default` of a type. `dim` is the sizes if the
+# rank is there too.
 match_type <- function(code) {
+  given <- as.list(code)[-1L]
+  if ("dim" %in% names(given) && !all(names(given) %in% c("dim", "default"))) {
+    has_rank <- any(names(given) == "nDim") || !nzchar(names(given)[[1L]])
+    if (has_rank) names(code)[names(code) == "dim"] <- "size"
+  }
+  if (!is.null(names(code))) {
+    names(code) <- sub("^nDim$", "dim", sub("^sizes$", "size", names(code)))
+  }
   match.call(function(dim, size, default) NULL, code)
 }
 
@@ -54,11 +68,14 @@ describe_type <- function(type) {
   if (type$type == "list") {
     return(paste0("a list of ", toString(names(type$fields))))
   }
-  if (type$type == "void") "nothing" else sprintf("%s(%d)", type$type, type$rank)
+  if (type$type == "void") {
+    return("nothing")
+  }
+  sprintf("%s(%d)", type$type, type$rank)
 }
 
-# A source has the `formals` (declared types), the `body`, and the `env` in which
-# it was written.
+# A source has the `formals` (declared types), the `body`, and the `env` in
+# which it was written.
 new_source <- function(formals, body, env, ...) {
   new_state(formals = as.list(formals), body = body, env = env, ...)
 }
@@ -98,14 +115,16 @@ signature_of <- function(source, env = source$env) {
     parameters <- Map(function(code, name) {
       parse_type(code, env, paste("The argument", quoted(name)))
     }, source$formals, names(source$formals))
-    declared <- Filter(function(x) is_call_to(x, "returnType"), calls_in(source$body))
+    calls <- calls_in(source$body)
+    declared <- Filter(function(x) is_call_to(x, "returnType"), calls)
     result <- if (length(declared) > 0L && length(declared[[1L]]) > 1L) {
       parse_type(declared[[1L]][[2L]], env, "`returnType()`")
     }
     is_list <- vapply(parameters, function(x) x$type == "list", NA)
+    is_shared <- is_list & is.null(source$foreign)
     list(
       parameters = parameters, result = result %||% void_type,
-      shared = if (is.null(source$foreign)) as.character(names(parameters)[is_list])
+      shared = as.character(names(parameters)[is_shared])
     )
   })
 }
@@ -125,19 +144,34 @@ plain_formals <- function(formals) {
 string_table <- new.env(parent = emptyenv())
 
 string_numbers <- function(x) {
-  string_table$strings <- union(string_table$strings, x)
-  structure(as.double(match(x, string_table$strings)), dim = dim(x))
+  numbers <- vapply(as.vector(x), string_number, 0, USE.NAMES = FALSE)
+  structure(numbers, dim = dim(x))
+}
+
+string_number <- function(string) {
+  known <- cached(string_table, "numbers", utils::hashtab())
+  if (is.null(known[[string]])) {
+    number <- length(known) + 1
+    known[[string]] <- number
+    string_table$strings[number] <- string
+  }
+  known[[string]]
 }
 
 # A value of the type as a list of its leaves.
 to_leaves <- function(value, type, role) {
   if (type$type == "list") {
-    if (!is.list(value)) abort("type", role, " must be ", describe_type(type), ".")
+    if (!is.list(value)) {
+      abort("type", role, " must be ", describe_type(type), ".")
+    }
     return(unlist(recursive = FALSE, unname(Map(function(field, name) {
       to_leaves(value[[name]], field, paste("The field", quoted(name)))
     }, type$fields, names(type$fields)))))
   }
-  if (type$type == "character" && is.character(value)) value <- string_numbers(value)
+  if (type$type == "character") {
+    if (!is.character(value)) abort("type", role, " must be a string.")
+    value <- string_numbers(value)
+  }
   if (type$type != "void") list(fit_leaf(value, type, role))
 }
 
@@ -175,7 +209,7 @@ from_leaves <- function(leaves, types) {
   lapply(types, take)
 }
 
-# As in src/r/values.h: a row of type and one of rank, by leaf.
+# As in src/r/session.h: a row of type and one of rank, by leaf.
 leaf_codes <- function(types) {
   leaves <- unlist(lapply(unname(types), leaf_types), recursive = FALSE)
   vapply(leaves, function(x) {

@@ -61,6 +61,9 @@ static bool shape_result(const Map *map, Runtime *runtime, Array *result,
     map->size[map->n_leaves + s] = size;
   }
   if (widest->rank <= 1) return array_make_vector(runtime, result, size);
+  // A product that is 1 by 1 serves as a number, and the result is a column.
+  if (widest->size == 1 && widest->rank == 2)
+    return array_make(runtime, result, 2, (ptrdiff_t[]){size, 1});
   if (size != widest->size)
     return fault(runtime, FAULT_LENGTHS, size, widest->size);
   return array_make(runtime, result, widest->rank, widest->dim);
@@ -86,10 +89,10 @@ static void run_step(ScalarFunction *step, Runtime *runtime, int n, double *out,
     step->kernel(n, out, arg);
     return;
   }
+  const int arity = step->arity;
   for (int l = 0; l < n; l++) {
     Slot io[MAX_OPERANDS + 1];
-    for (int k = 0; k < step->arity; k++)
-      io[k + 1].real = arg[k].at[l * arg[k].step];
+    for (int k = 0; k < arity; k++) io[k + 1].real = arg[k].at[l * arg[k].step];
     step->callee.run(&step->callee, runtime, io);
     out[l] = io[0].real;
   }
@@ -107,6 +110,7 @@ static bool run(Callee *self, Runtime *runtime, Slot *io) {
   size = result->size;
   for (ptrdiff_t first = 0; first < size; first += MAP_BLOCK) {
     const int n = size - first < MAP_BLOCK ? (int)(size - first) : MAP_BLOCK;
+    if (!spend(runtime, (ptrdiff_t)n * map->n_steps)) return false;
     double *room = map->room;
     for (int k = 0; k < map->n_leaves; k++, room += MAP_ROOM) {
       if (map->is_array[k] && leaf[k].array->size == 0)
