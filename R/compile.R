@@ -225,7 +225,9 @@ capture <- function(object, names, env, job) {
     )
   }))
   r_name <- object$sources$run$foreign$name
-  for (name in setdiff(names, built_in_names())) {
+  is_shadowed <- function(name) is_own_function(get0(name, env, "function"))
+  built_in <- Filter(Negate(is_shadowed), intersect(names, built_in_names()))
+  for (name in setdiff(names, built_in)) {
     value <- find_user_object(name, env)
     if (is.null(value)) next
     if (identical(name, r_name)) {

@@ -18,6 +18,8 @@ list_type <- function(fields) list(type = "list", rank = 0L, fields = fields)
 # `double(1)`, `integer(0, default = 2)` or `myList()`, which `env` must know.
 parse_type <- function(code, env, role) {
   name <- head_name(code)
+  # NIMBLE's own functions spell `declare(i, integer())` with `nimInteger()`.
+  if (name %in% c("nimInteger", "nimLogical")) name <- tolower(substring(name, 4L))
   if (name == "void") {
     return(void_type)
   }

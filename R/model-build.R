@@ -189,7 +189,7 @@ fill_model <- function(state, data, inits, check, calculate) {
 copy_model <- function(state) {
   definition <- definition_of(state)
   copy <- list2env(as.list(state), parent = emptyenv())
-  copy$cache <- copy$compiled <- NULL
+  copy$cache <- copy$compiled <- copy$token <- copy$origin <- NULL
   copy$values <- private_copy(state$values)
   copy$log_prob <- private_copy(state$log_prob)
   assign("definition", definition, cache_of(copy))

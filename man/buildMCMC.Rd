@@ -43,7 +43,8 @@ An interrupt keeps the draws made so far, and \code{reset = FALSE} carries on.
 \code{as.matrix(mcmc$mvSamples)} has a row for each draw, and \code{as.list()} gives an
 array for each variable. \code{mcmc$mvSamples[["x"]]} lists the draws of \code{x}, and
 \code{mcmc$mvSamples["x", i]} is one of them. \code{mvSamples2} holds the second set of
-monitors.
+monitors. Both follow later runs, and run code reads them as it does a
+\code{\link[=modelValues]{modelValues()}}.
 }
 
 \examples{

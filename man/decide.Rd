@@ -12,6 +12,7 @@
 \alias{simNodesMV}
 \alias{calcNodesMV}
 \alias{getLogProbNodesMV}
+\alias{calcAdaptationFactor}
 \alias{initializeModel}
 \title{Building blocks for algorithms}
 \usage{
@@ -37,6 +38,8 @@ calcNodesMV(model, mv, nodes)
 
 getLogProbNodesMV(model, mv, nodes)
 
+calcAdaptationFactor(paramDimension, adaptFactorExponent)
+
 initializeModel(model, silent = FALSE)
 }
 \arguments{
@@ -50,6 +53,10 @@ initializeModel(model, silent = FALSE)
 \code{nodes} defaults to all.}
 
 \item{UNUSED, calcNodes, silent}{Accepted, with no effect.}
+
+\item{paramDimension}{The number of elements that a sampler updates.}
+
+\item{adaptFactorExponent}{The power at which adaptation dies away.}
 }
 \value{
 \code{TRUE} or \code{FALSE} from \code{decide()}; an object from the others.
@@ -60,16 +67,19 @@ generators, for setup code; \code{run()} on their result does the following.
 }
 \details{
 \itemize{
-\item \code{decideAndJump}: \code{run(modelLP1, modelLP0, propLP1, propLP0)} decides, copies
-the target and its dependants from the model to \code{mvSaved} or back, and
-returns the decision.
+\item \code{decideAndJump}: \code{run(modelLP1, modelLP0, propLP1, propLP0)} decides,
+copies the target and its dependants from the model to \code{mvSaved} or back,
+and returns the decision.
 \item \code{setAndCalculate}, \code{setAndCalculateOne}: \code{run(targetValues)} sets the nodes
 and calculates their dependants. \code{setAndCalculateDiff} returns the change.
 \item \code{calcNodes}, \code{simNodes}, \code{getLogProbNodes}: \code{calculate}, \code{simulate} or
-\code{getLogProb} on the nodes and, for the first two, their dependants.
+\code{getLogProb} on the nodes. Except in \code{simNodes}, their dependants count.
 \item \code{calcNodesMV}, \code{getLogProbNodesMV}: the same for each row of \code{mv}, giving a
 vector; \code{calcNodesMV}'s \code{run(saveLP = TRUE)} stores the log densities too.
 \code{simNodesMV}: \code{run(m)} fills \code{m} rows with draws.
+\item \code{calcAdaptationFactor}: \code{run(acceptanceRate)} gives the factor by which to
+multiply a random walk's scale, \code{getGamma1()} the weight of that step, and
+\code{reset()} starts again.
 \item \code{initializeModel}: draws the nodes that have no value, and calculates all.
 }
 }

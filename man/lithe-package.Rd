@@ -6,7 +6,7 @@
 \alias{lithe-package}
 \title{lithe: Fast Hierarchical Bayesian Models with the 'NIMBLE' Interface}
 \description{
-Builds programmable hierarchical models from BUGS code and fits them by Markov chain Monte Carlo. Scripts written for 'NIMBLE' run unchanged and start at once: models need no compiler, loops are evaluated as vectors, and conditionally independent nodes are updated together.
+Builds programmable hierarchical models from BUGS code and fits them by Markov chain Monte Carlo. Scripts written for 'NIMBLE' run unchanged and start at once: models need no compiler, loops are evaluated as vectors, and conditionally independent nodes are updated together. Users' own functions, distributions and samplers are compiled from a subset of R.
 }
 \author{
 \strong{Maintainer}: The lithe authors \email{maintainers@lithe.invalid}

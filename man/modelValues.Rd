@@ -34,8 +34,8 @@ rows in place, and keeps those that remain.
 \description{
 A modelValues holds several sets of values. One made from a model has its
 variables and their log densities; one made from \code{modelValuesConf()} has the
-variables that it lists. \code{mv["x", i]} and \code{mv[["x"]][[i]]} read and set a row,
-and \code{as.matrix()} gives them all. It is a reference, like a model.
+variables that it lists. \code{mv["x", i]} and \code{mv[["x"]][[i]]} read and set a
+row, and \code{as.matrix()} gives them all. It is a reference, like a model.
 }
 \examples{
 mv <- modelValues(modelValuesConf(vars = "x", sizes = list(x = 2)), 3)

@@ -7,6 +7,8 @@
 \alias{valueInCompiledNimbleFunction}
 \alias{is.nf}
 \alias{is.Cnf}
+\alias{is.nfGenerator}
+\alias{is.nl}
 \alias{setupOutputs}
 \alias{clearCompiled}
 \title{Members and methods of an object, by name}
@@ -22,6 +24,10 @@ valueInCompiledNimbleFunction(cnf, name, value)
 is.nf(f, ...)
 
 is.Cnf(f, ...)
+
+is.nfGenerator(f, ...)
+
+is.nl(f)
 
 setupOutputs(...)
 
@@ -40,7 +46,8 @@ clearCompiled(obj)
 }
 \value{
 The member or method. \code{is.nf()} tells whether \code{f} is such an object,
-and \code{is.Cnf()} whether it is compiled. \code{setupOutputs()} and
+and \code{is.Cnf()} whether it is compiled. \code{is.nfGenerator()} tests for a
+generator, and \code{is.nl()} for a nimbleList. \code{setupOutputs()} and
 \code{clearCompiled()} do nothing: memory is freed when R collects an object.
 }
 \description{

@@ -74,8 +74,8 @@ setSize(numObj, ..., copy = TRUE, fillZeros = TRUE)
 declare(name, def)
 }
 \arguments{
-\item{length, nrow, ncol, dim, nDim}{Whole numbers: the extents, and how many there
-are. A matrix's missing extents follow from \code{value}.}
+\item{length, nrow, ncol, dim, nDim}{Whole numbers: the extents, and how many
+there are. A matrix's missing extents follow from \code{value}.}
 
 \item{value, data}{Numbers to fill the result with.}
 

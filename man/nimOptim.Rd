@@ -36,14 +36,15 @@ nimIntegrate(
 \item{par}{Numeric vector of starting values.}
 
 \item{fn, gr, f}{nimbleFunctions or methods. \code{fn} takes a vector and returns a
-number, and \code{gr} its gradient. \code{f} takes a vector of points and \code{param}, and
-returns a vector.}
+number, and \code{gr} its gradient. \code{f} takes a vector of points and \code{param},
+and returns a vector.}
 
 \item{he}{Accepted, with no effect.}
 
 \item{...}{Further arguments of \code{fn} and \code{gr}.}
 
-\item{method}{A string: one of the methods of \code{\link[stats:optim]{stats::optim()}}.}
+\item{method}{A string: one of the methods of \code{\link[stats:optim]{stats::optim()}}, or
+\code{"nlminb"}.}
 
 \item{lower, upper}{Numeric bounds.}
 
@@ -58,8 +59,8 @@ method's default.}
 }
 \value{
 \code{nimOptim()} gives an \link{optimResultNimbleList} with \code{par}, \code{value},
-\code{counts}, \code{convergence}, \code{message} and \code{hessian}. \code{nimIntegrate()} gives the
-integral, its estimated error, and a code that is 0 on success.
+\code{counts}, \code{convergence}, \code{message} and \code{hessian}. \code{nimIntegrate()} gives
+the integral, its estimated error, and a code that is 0 on success.
 }
 \description{
 In run code, \code{optim()} and \code{integrate()} mean these functions. They use

@@ -57,13 +57,13 @@ extractControlElement(controlList, elementName, defaultValue, error)
 As described above; otherwise \code{NULL}.
 }
 \description{
-In run code, \code{print()}, \code{cat()} and \code{stop()} mean \code{nimPrint()}, \code{nimCat()} and
-\code{nimStop()}.
+In run code, \code{print()}, \code{cat()} and \code{stop()} mean \code{nimPrint()}, \code{nimCat()}
+and \code{nimStop()}.
 }
 \details{
 \itemize{
 \item \code{nimPrint()} writes its arguments and ends the line; \code{nimCat()} does not.
-\item \code{nimSwitch()} runs the expression whose place in \code{IDoptions} holds \code{paramID}.
+\item \code{nimSwitch()} runs the expression at \code{paramID}'s place in \code{IDoptions}.
 \item \code{rankSample()} draws \code{size} indices, in rising order, into \code{output}.
 \item \code{run.time()} gives the seconds that \code{code} takes.
 \item \code{extractControlElement()} reads a sampler's option, in setup code.

@@ -8,8 +8,7 @@
 \usage{
 nimbleFunction(
   setup = NULL,
-  run = function() {
- },
+  run = function() NULL,
   methods = list(),
   globalSetup = NULL,
   contains = NULL,
@@ -21,8 +20,7 @@ nimbleFunction(
 
 nimbleFunctionVirtual(
   contains = NULL,
-  run = function() {
- },
+  run = function() NULL,
   methods = list(),
   name = NA,
   methodControl = list()
@@ -48,14 +46,14 @@ must have.}
 
 \item{where}{Environment in which to find the functions that it calls.}
 
-\item{methodControl}{Named list: \code{list(required = FALSE)} for each method that
-may be left out.}
+\item{methodControl}{Named list: \code{list(required = FALSE)} for each method
+that may be left out.}
 
 \item{baseClass}{A base from \code{nimbleFunctionVirtual()}.}
 }
 \value{
-A function or a generator. \code{nimbleFunctionVirtual()} gives a base, and
-\code{nimbleFunctionList()} an empty list, for objects that share that base.
+A function or a generator. \code{nimbleFunctionVirtual()} gives a base,
+and \code{nimbleFunctionList()} an empty list, for objects that share that base.
 }
 \description{
 A nimbleFunction is written in the subset of R that
@@ -64,9 +62,9 @@ A nimbleFunction is written in the subset of R that
 }
 \details{
 With \code{run} alone, the result is a function, which model code can also call.
-With \code{setup}, the result is a generator: calling it runs \code{setup}, which may be
-any R, and gives an object whose \code{run} and other \code{methods} see the variables
-that \code{setup} made. R reads and sets those with \code{$}.
+With \code{setup}, the result is a generator: calling it runs \code{setup}, which may
+be any R, and gives an object whose \code{run} and other \code{methods} see the
+variables that \code{setup} made. R reads and sets those with \code{$}.
 }
 \examples{
 total <- nimbleFunction(run = function(x = double(1)) {

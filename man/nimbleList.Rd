@@ -42,8 +42,8 @@ A definition; or, from \code{nimbleType()}, the description of a field.
 \description{
 \code{nimbleList()} defines a kind of list that compiled code can take, return and
 keep. \code{definition$new(...)} makes one, and \code{definition()} is its type in a
-function's arguments or \code{returnType()}. A list is a reference: a function that
-changes a field of its argument changes the caller's list.
+function's arguments or \code{returnType()}. A list is a reference: a function
+that changes a field of its argument changes the caller's list.
 }
 \details{
 \code{eigenNimbleList}, \code{svdNimbleList}, \code{optimResultNimbleList} and

@@ -39,9 +39,9 @@ Each gives a nimbleFunction that hands its arguments to other code. It can be
 used in run code and in models.
 }
 \details{
-\code{Cfun} takes \code{double}, \code{int} or \code{bool} for each scalar, and a pointer to those
-for each array. It returns a scalar or nothing, and can pass arrays back by
-writing to its arguments. It runs only when compiled, and needs a C++
+\code{Cfun} takes \code{double}, \code{int} or \code{bool} for each scalar, and a pointer to
+those for each array. It returns a scalar or nothing, and can pass arrays
+back by writing to its arguments. It runs only when compiled, and needs a C++
 compiler.
 }
 \examples{

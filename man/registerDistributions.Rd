@@ -18,8 +18,8 @@ deregisterDistributions(
 )
 }
 \arguments{
-\item{distributionsInput}{Character vector of names; or a named list with, for
-each distribution, a list of
+\item{distributionsInput}{Character vector of names; or a named list with,
+for each distribution, a list of
 \itemize{
 \item \code{BUGSdist}: a string such as \code{"dfoo(rate, scale)"}, with every parameter
 that model code may give, the positional ones first;

@@ -41,10 +41,11 @@ sampler_posterior_predictive(model, mvSaved, target, control = list())
 An object with the methods \code{run} and \code{reset}.
 }
 \description{
-A user's sampler is a generator from \code{\link[=nimbleFunction]{nimbleFunction()}} with \code{contains = sampler_BASE}, the setup arguments \code{model}, \code{mvSaved}, \code{target} and \code{control},
-and the methods \code{run} and \code{reset}. \code{addSampler()} takes it, or its name. When
-\code{run} starts, the model and \code{mvSaved} hold the same values and log densities,
-and it must leave them so. It may also have \code{before_chain(MCMCniter, MCMCnburnin, MCMCchain)} and \code{after_chain()}.
+A user's sampler is a generator from \code{\link[=nimbleFunction]{nimbleFunction()}} with \code{contains = sampler_BASE}, the setup arguments \code{model}, \code{mvSaved}, \code{target} and
+\code{control}, and the methods \code{run} and \code{reset}. \code{addSampler()} takes it, or its
+name. When \code{run} starts, the model and \code{mvSaved} hold the same values and log
+densities, and it must leave them so. It may also have
+\code{before_chain(MCMCniter, MCMCnburnin, MCMCchain)} and \code{after_chain()}.
 }
 \details{
 The other functions make the built-in \link{samplers} as such objects, for use in
