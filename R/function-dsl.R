@@ -12,7 +12,7 @@
 #' @param recycle Logical: repeat a vector `value`, instead of adding zeros.
 #' @param byrow Logical: fill a matrix by rows.
 #' @param init,fillZeros,copy Accepted, with no effect: elements always start as
-#'   `value` or 0, and resizing keeps them.
+#'   `value` or 0, and resizing keeps them in column-major order.
 #' @param type `"double"`, `"integer"` or `"logical"`.
 #' @param numObj,name A variable, which is changed in place.
 #' @param def Its type and extents, as in `double(2, c(3, n))`.
@@ -94,11 +94,9 @@ setSize <- function(numObj, ..., copy = TRUE, fillZeros = TRUE) {
   if (length(former) != length(extents)) {
     abort("size", "`setSize()` cannot change the number of dimensions.")
   }
-  kept <- lapply(pmin(former, extents), seq_len)
-  result <- do.call(`[<-`, c(
-    list(nimArray(0, extents, type = typeof(numObj))), kept,
-    list(do.call(`[`, c(list(numObj), kept)))
-  ))
+  result <- nimArray(0, extents, type = typeof(numObj))
+  kept <- seq_len(min(length(numObj), length(result)))
+  result[kept] <- numObj[kept]
   assign_in_caller(substitute(numObj), result, parent.frame())
 }
 

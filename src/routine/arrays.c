@@ -96,7 +96,7 @@ static bool fill(Callee *self, Runtime *runtime, Slot *io) {
   return true;
 }
 
-// result, array, extents. Elements keep their indices; new ones are 0.
+// result, array, extents. Elements keep their order; new ones are 0.
 static bool resize(Callee *self, Runtime *runtime, Slot *io) {
   const int rank = helper_code(self)[0];
   const Array *from = io[1].array;
@@ -105,19 +105,9 @@ static bool resize(Callee *self, Runtime *runtime, Slot *io) {
   if (!read_dims(runtime, io + 2, rank, dim) ||
       !array_make(runtime, to, rank, dim))
     return false;
-  memset(to->at, 0, (size_t)to->size * sizeof(double));
-  const ptrdiff_t rows = dim[0] < from->dim[0] ? dim[0] : from->dim[0];
-  for (ptrdiff_t column = 0; rows > 0 && column * dim[0] < to->size; column++) {
-    ptrdiff_t source = 0, stride = from->dim[0], rest = column;
-    bool exists = from->size > 0;
-    for (int k = 1; k < rank; rest /= dim[k], stride *= from->dim[k++]) {
-      exists &= rest % dim[k] < from->dim[k];
-      source += rest % dim[k] * stride;
-    }
-    if (exists)
-      memcpy(to->at + column * dim[0], from->at + source,
-             (size_t)rows * sizeof(double));
-  }
+  const ptrdiff_t kept = from->size < to->size ? from->size : to->size;
+  if (kept > 0) memcpy(to->at, from->at, (size_t)kept * sizeof(double));
+  memset(to->at + kept, 0, (size_t)(to->size - kept) * sizeof(double));
   return true;
 }
 

@@ -44,6 +44,16 @@ test_that("arrays are made as in R", {
   )
 })
 
+test_that("resizing keeps elements in column-major order", {
+  widen <- snippet_function(result = quote(double(2)), quote({
+    setSize(s, 3, 2)
+    s
+  }))
+  for (f in three_ways(widen)) {
+    expect_identical(run_snippet(f), matrix(c(4, 1, 1, 3, 0, 0), 3))
+  }
+})
+
 test_that("indexing and indexed assignment are R's", {
   expect_as_in_r(
     c(x[n:1], x[-1], x[-(1:2)], x[x > 0], x[c(TRUE, FALSE)], x[none], x[]),
