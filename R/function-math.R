@@ -254,7 +254,7 @@ run_tree <- function(cx, value, count = NULL) {
     -length(steps)
   }
   visit(value)
-  is_array <- vapply(leaves, function(x) x$rank > 0L, NA)
+  ranks <- vapply(leaves, `[[`, 0L, "rank")
   registers <- vapply(leaves, operand_register, 0L, cx = cx)
   operands <- lapply(steps, `[[`, "operands")
   places <- unlist(operands)
@@ -262,8 +262,8 @@ run_tree <- function(cx, value, count = NULL) {
   link <- fixed_link(
     cx,
     kind = "map", names = vapply(steps, `[[`, "", "op"),
-    arities = lengths(operands), n_leaves = length(leaves),
-    code = as.integer(c(is_array, places - 1L))
+    arities = lengths(operands), n_leaves = length(leaves), ranks = ranks,
+    code = as.integer(c(ranks > 0L, places - 1L))
   )
   result <- new_array(cx, value$rank, value$type)
   emit_call(cx, link, c(result$reg, count, registers))

@@ -24,15 +24,19 @@ immediate_operands <- list(
   set_member = 2L, clear = 2L
 )
 
-c_command <- function(command, banks) {
+c_command <- function(command, variant) {
   operands <- as.integer(command$operands)
   if (command$op == "label") {
     return(sprintf("L%d:;", operands))
   }
   line <- sprintf("line = %d; ", command$line)
   if (command$op == "call") {
-    call <- c_call(operands[[1L]], operands[[2L]], operands[-(1:2)], banks)
-    return(paste0(line, call))
+    link <- operands[[1L]]
+    registers <- operands[-(1:2)]
+    return(paste(
+      line, c_short_cut(variant$links[[link + 1L]], sprintf("r%d", registers)),
+      c_call(link, operands[[2L]], registers, variant$banks)
+    ))
   }
   text <- sprintf("r%d", operands)
   label <- if (command$op %in% jumping_operations) 1L
@@ -64,7 +68,7 @@ c_body <- function(variant) {
       "(Runtime *runtime, Slot *io, Array *frame, void *const *link) {",
       "int line = 0; ptrdiff_t fuel = LOOPS_BETWEEN_POLLS;",
       sprintf("%sr%d = %s;", c_types[banks], seq_along(banks) - 1L, initial),
-      vapply(variant$commands, c_command, "", banks), "}"
+      vapply(variant$commands, c_command, "", variant), "}"
     ))
   })
 }
@@ -90,7 +94,7 @@ build_library <- function(code, compiler, extension, symbols,
   writeLines(code, files[[1L]])
   words <- shQuote(c(
     compiler[-1L], "-O2", "-fPIC", "-shared", "-pipe", "-w",
-    "-ffp-contract=off", "-fno-math-errno",
+    "-ffp-contract=off", "-fno-math-errno", "-fno-tree-vectorize",
     "-I", system.file("include", package = "lithe"),
     "-o", files[[2L]], files[[1L]], arguments, "-lm"
   ))
@@ -119,7 +123,7 @@ make_native <- function(waiting) {
   if (!is.null(compiler)) {
     symbols <- sprintf("routine_%d", seq_along(fresh))
     code <- c(
-      "#include \"lithe/routine.h\"", "#define FAIL return line",
+      "#include \"lithe/small.h\"", "#define FAIL return line",
       "#define GO(label) goto L##label", paste0("int ", symbols, fresh)
     )
     addresses <- tryCatch(build_library(code, compiler, ".c", symbols),

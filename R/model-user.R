@@ -108,7 +108,7 @@ user_entry <- function(name, description, env) {
   }
   ranks <- vapply(types[-n], `[[`, 0L, "rank")
   defaults <- plain_formals(source_behind(density)$formals)[canonical]
-  forms <- with_defaults(
+  forms <- with_shorter_forms(
     user_forms(description, conversions, canonical), defaults
   )
   mentioned <- lapply(forms, function(x) c(x$given, names(x)[-1L]))
@@ -181,7 +181,7 @@ user_forms <- function(description, conversions, canonical) {
 }
 
 # Adds the forms that leave out the last parameters, where those have defaults.
-with_defaults <- function(forms, defaults) {
+with_shorter_forms <- function(forms, defaults) {
   form <- Find(function(x) identical(x$given, names(defaults)), forms)
   for (name in rev(form$given)) {
     if (is_empty_argument(defaults[[name]])) break

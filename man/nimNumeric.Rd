@@ -80,7 +80,7 @@ there are. A matrix's missing extents follow from \code{value}.}
 \item{value, data}{Numbers to fill the result with.}
 
 \item{init, fillZeros, copy}{Accepted, with no effect: elements always start as
-\code{value} or 0, and resizing keeps them.}
+\code{value} or 0, and resizing keeps them in column-major order.}
 
 \item{recycle}{Logical: repeat a vector \code{value}, instead of adding zeros.}
 

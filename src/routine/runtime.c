@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "linalg/linalg.h"
 #include "math/elementwise.h"
 
 enum { WORK_BETWEEN_POLLS = 1 << 20 };
@@ -20,10 +21,16 @@ static bool poll_host(Runtime *runtime) {
          fault(runtime, FAULT_UNWINDING, 0, 0);
 }
 
+static void multiply(int rows, int inner, int cols, const double *a,
+                     const double *b, double *out) {
+  linalg_multiply(rows, inner, cols, a, AS_IS, b, AS_IS, out);
+}
+
 Session session_new(bool (*is_interrupted)(void), void (*open_r_rng)(void)) {
-  return (Session){.runtime = {WORK_BETWEEN_POLLS, poll_host, note_fault},
-                   .is_interrupted = is_interrupted,
-                   .open_r_rng = open_r_rng};
+  return (Session){
+      .runtime = {WORK_BETWEEN_POLLS, poll_host, note_fault, multiply},
+      .is_interrupted = is_interrupted,
+      .open_r_rng = open_r_rng};
 }
 
 void array_free(Array *array) {

@@ -1,6 +1,7 @@
 // Arrays to one number. `io` is the result and then the arrays.
 #include <math.h>
 
+#include "lithe/small.h"
 #include "routine/library.h"
 
 // R sums in long double, one element after another. Up to this length that
@@ -10,9 +11,7 @@ enum { LONGEST_SUM_AS_R = 128 };
 static long double total_of(const Callee *self, const Array *x) {
   if (x->size > LONGEST_SUM_AS_R)
     return ((const Helper *)self)->vector->sum((int)x->size, x->at);
-  long double total = 0;
-  for (ptrdiff_t i = 0; i < x->size; i++) total += x->at[i];
-  return total;
+  return long_sum(x);
 }
 
 static bool sum(Callee *self, Runtime *runtime, Slot *io) {

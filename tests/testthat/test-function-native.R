@@ -38,3 +38,31 @@ test_that("a compiled function survives being saved", {
   f <- compile_on(TRUE, snippet_function(quote(x[x > 0]), env = globalenv()))
   expect_identical(run_snippet(unserialize(serialize(f, NULL))), c(2, 0.5, 4))
 })
+
+test_that("short cuts for small arrays give what the calls give", {
+  f <- nimbleFunction(run = function(m = double(2), x = double(1),
+                                     j = integer(0)) {
+    returnType(double(1))
+    n <- length(x)
+    s <- t(m) %*% m / 2 - abs(t(m) %*% -m)^2
+    m[, j] <- sqrt(abs((m %*% x)[, 1])) * m[, 1]
+    m[1, 1:n] <- (x %*% s)[1, ] + x[1:n]
+    m[1:j, 1] <- m[j, 1:j] - m[1:j, n]
+    m[j, ] <- m[j, ] / sum(m)
+    x[j:1] <- x[1:j]
+    x[1:j] <- x[1] + x[j:j]
+    return(c(m, s, x))
+  })
+  ways <- three_ways(f)
+  set.seed(5)
+  # The first call of each size finds no room, and so takes no short cut.
+  for (size in sample(rep(c(1:9, 17, 70), 4))) {
+    m <- matrix(rnorm(size * sample(size + 0:2, 1)), ncol = size)
+    inputs <- list(m, rnorm(size), sample(size, 1))
+    results <- lapply(ways, do.call, inputs)
+    expect_identical(results$native, results$evaluator)
+    expect_equal(results$native, results$r)
+  }
+  expect_error(ways$native(diag(2), 1:2, 3), class = "lithe_error_index")
+  expect_error(ways$native(diag(2), 1:3, 1), class = "lithe_error_size")
+})

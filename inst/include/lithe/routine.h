@@ -59,6 +59,9 @@ struct Runtime {
   bool (*poll)(Runtime *runtime);
   // Notes the fault and its two facts, and returns false.
   bool (*raise)(Runtime *runtime, Fault fault, double one, double other);
+  // The package's matrix product, so that both paths round alike.
+  void (*multiply)(int rows, int inner, int cols, const double *a,
+                   const double *b, double *out);
 };
 
 // Anything but an operation below is a call. Results come first in `io`; an
