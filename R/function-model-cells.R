@@ -150,7 +150,7 @@ compile_copy <- function(cx, code) {
   flags <- list(
     arguments[["logProb"]] %||% FALSE, arguments$logProbOnly %||% FALSE
   )
-  lapply(flags, setup_value, cx = cx)
+  lapply(flags, require_setup_code, cx = cx)
   link <- add_link(cx, function(object) {
     handles <- lapply(sides, in_setup, object = object)
     check_writable(handles$to)

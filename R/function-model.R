@@ -10,7 +10,7 @@ pick_names <- function(cx, code) {
   is_picked <- is_call_to(code, "[") && length(code) == 3L &&
     is_setup_code(cx, code[[2L]]) && length(all.vars(code[[3L]])) > 0L
   if (!is_picked) {
-    if (!is.null(code)) setup_value(cx, code)
+    if (!is.null(code)) require_setup_code(cx, code)
     return(list(names = code, picking = pickings[["all"]], register = unused))
   }
   index <- require_numbers(cx, compile(cx, code[[3L]]))
@@ -133,7 +133,7 @@ output_form <- function(make_tree, rank_of) {
     model <- model_code(cx, arguments$model)
     pick <- pick_names(cx, arguments$node)
     asked <- arguments$param %||% arguments$bound
-    setup_value(cx, asked)
+    require_setup_code(cx, asked)
     link <- add_link(cx, function(object) {
       handle <- in_setup(object, model)
       link_outputs(

@@ -24,13 +24,17 @@ drop_field_names <- function(code) {
 
 in_setup <- function(object, code) eval(code, object$members)
 
-# The value of code that must not depend on the run.
-setup_value <- function(cx, code) {
+require_setup_code <- function(cx, code) {
   if (!is_setup_code(cx, code)) {
     reject(
       cx, "code", quoted(as_text(code)), " must be known from the setup code."
     )
   }
+}
+
+# The value of code that must not depend on the run, and that shapes commands.
+setup_value <- function(cx, code) {
+  require_setup_code(cx, code)
   if (!is.language(code)) {
     return(code)
   }

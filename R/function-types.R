@@ -19,7 +19,11 @@ list_type <- function(fields) list(type = "list", rank = 0L, fields = fields)
 parse_type <- function(code, env, role) {
   name <- head_name(code)
   # NIMBLE's own functions spell `declare(i, integer())` with `nimInteger()`.
-  if (name %in% c("nimInteger", "nimLogical")) name <- tolower(substring(name, 4L))
+  name <- switch(name,
+    nimInteger = "integer",
+    nimLogical = "logical",
+    name
+  )
   if (name == "void") {
     return(void_type)
   }

@@ -5,8 +5,8 @@
 #'
 #' `RW`, `RW_block` and `RW_dirichlet` share `adaptive` (`TRUE`),
 #' `adaptInterval` (200), `adaptFactorExponent` (0.8) and `scale` (1), and adapt
-#' as Shaby and Wells (2011) describe. If no `scale` is given, they adapt every
-#' ten iterations during the first interval, to find its order of magnitude.
+#' as Shaby and Wells (2011) describe. If no `scale` is given, they adapt after
+#' each proposal of the first interval, to find its order of magnitude.
 #'
 #' * `RW`: a normal random walk on a continuous scalar. With `log = TRUE` it
 #'   walks on the log scale; with `reflective = TRUE` it bounces off the bounds.

@@ -15,13 +15,6 @@ read_workload <- function(name, scale) {
   work
 }
 
-can_fit <- function(engine, work) {
-  if (engine == "lithe" && !is.null(work$functions)) {
-    return("nimbleFunction" %in% getNamespaceExports("lithe"))
-  }
-  !any(startsWith(engine, as.character(work$skip)))
-}
-
 # NA where there is no /proc.
 peak_megabytes <- function() {
   status <- "/proc/self/status"
@@ -56,7 +49,7 @@ seeds <- as.integer(setdiff(strsplit(args[["seeds"]], ",")[[1L]], "none"))
 scale <- as.numeric(args[["scale"]])
 
 work <- read_workload(args[["workload"]], scale)
-if (can_fit(engine, work)) {
+if (!any(startsWith(engine, as.character(work$skip)))) {
   fit <- engines[[engine]](work, seeds)
   result <- list(
     engine = engine, workload = args[["workload"]], scale = scale,

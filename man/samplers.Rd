@@ -10,8 +10,8 @@ that a sampler does not use are ignored.
 \details{
 \code{RW}, \code{RW_block} and \code{RW_dirichlet} share \code{adaptive} (\code{TRUE}),
 \code{adaptInterval} (200), \code{adaptFactorExponent} (0.8) and \code{scale} (1), and adapt
-as Shaby and Wells (2011) describe. If no \code{scale} is given, they adapt every
-ten iterations during the first interval, to find its order of magnitude.
+as Shaby and Wells (2011) describe. If no \code{scale} is given, they adapt after
+each proposal of the first interval, to find its order of magnitude.
 \itemize{
 \item \code{RW}: a normal random walk on a continuous scalar. With \code{log = TRUE} it
 walks on the log scale; with \code{reflective = TRUE} it bounces off the bounds.

@@ -3,6 +3,10 @@
 
 #include "mcmc/metropolis.h"
 
+// Where the posterior fills its interval, no scale lowers the acceptance rate,
+// so adaptation raises it until a folded step would have no digits left.
+enum { MOST_WIDTHS_IN_SCALE = 16 };
+
 // Folds `x` into the interval as if it bounced between the ends.
 static double reflect(double x, double lower, double upper) {
   if (x >= lower && x <= upper) return x;
@@ -32,6 +36,19 @@ static void draw_steps(Chain *chain, const Batch *batch, int offset,
     step[l] *= lane_tuning(chain, batch, l)[offset + TUNING_SCALE];
 }
 
+static void propose_reflected(Chain *chain, Batch *batch, const double *current,
+                              double *proposal, double *room) {
+  double *lower = take_room(&room, batch, 1);
+  double *upper = take_room(&room, batch, 1);
+  batch_own_outputs(chain, batch, (double *[]){lower, upper});
+  rng_fill_normal(&chain->machine.rng, batch->n, proposal);
+  for (int l = 0; l < batch->n; l++) {
+    const double scale = fmin(lane_tuning(chain, batch, l)[TUNING_SCALE],
+                              MOST_WIDTHS_IN_SCALE * (upper[l] - lower[l]));
+    proposal[l] = reflect(current[l] + scale * proposal[l], lower[l], upper[l]);
+  }
+}
+
 void update_rw(Chain *chain, Batch *batch) {
   const Settings *settings = &batch->class->settings;
   const int n = batch->n;
@@ -40,19 +57,15 @@ void update_rw(Chain *chain, Batch *batch) {
   double *proposal = take_room(&room, batch, 1);
   double *step = take_room(&room, batch, 1);
   targets_read(chain, batch, current);
-  draw_steps(chain, batch, 0, step);
-  if (settings->log_scale) {
+  if (settings->reflective) {
+    propose_reflected(chain, batch, current, proposal, room);
+  } else if (settings->log_scale) {
+    draw_steps(chain, batch, 0, step);
     chain->exp(n, proposal, (Lanes[]){{step, 1}});
     for (int l = 0; l < n; l++) proposal[l] *= current[l];
   } else {
+    draw_steps(chain, batch, 0, step);
     for (int l = 0; l < n; l++) proposal[l] = current[l] + step[l];
-  }
-  if (settings->reflective) {
-    double *lower = take_room(&room, batch, 1);
-    double *upper = take_room(&room, batch, 1);
-    batch_own_outputs(chain, batch, (double *[]){lower, upper});
-    for (int l = 0; l < n; l++)
-      proposal[l] = reflect(proposal[l], lower[l], upper[l]);
   }
   adapt_lanes(chain, batch, 0,
               metropolis_step(chain, batch, current, proposal,

@@ -201,6 +201,18 @@ static bool is_followed(const int *cell) {
   return cell[1] == cell[0] + (cell[0] >= 0 ? 1 : -1);
 }
 
+// Values before log probabilities, so that more cells are in a row.
+static const int *values_first(const int *cell, const int *kind, int count,
+                               Pool *pool) {
+  int *sorted = POOL_NEW(pool, int, count);
+  int n = 0;
+  for (int i = 0; i < count; i++)
+    if (kind[i] >= 0) sorted[n++] = cell[i];
+  for (int i = 0; i < count; i++)
+    if (kind[i] < 0) sorted[n++] = cell[i];
+  return sorted;
+}
+
 Callee *copy_callee_new(const Store *source, Groups from, const Store *target,
                         Groups to, Pool *pool) {
   CopyCallee *callee = POOL_NEW(pool, CopyCallee, 1);
@@ -211,10 +223,14 @@ Callee *copy_callee_new(const Store *source, Groups from, const Store *target,
   if (from.picking != PICK_ALL || to.picking != PICK_ALL ||
       count != to.start[to.n_names])
     return &callee->callee;
+  const int *read = values_first(from.entry, to.entry, count, pool);
+  const int *written = values_first(to.entry, to.entry, count, pool);
+  callee->from.groups.entry = read;
+  callee->to.groups.entry = written;
   int *run = callee->run = POOL_NEW(pool, int, count);
   for (int i = count - 1; i >= 0; i--) {
-    const bool joins = i + 1 < count && is_followed(from.entry + i) &&
-                       is_followed(to.entry + i);
+    const bool joins =
+        i + 1 < count && is_followed(read + i) && is_followed(written + i);
     run[i] = joins ? run[i + 1] + 1 : 1;
   }
   return &callee->callee;
