@@ -96,7 +96,9 @@ parameter_tree <- function(declaration, param) {
   known <- c("value", parameter_names(entry_of(declaration)))
   name <- if (as_choice(param, known) == "value") "x" else param
   parameter_trees(declaration, list(as.name(name)))[[1L]] %||%
-    abort("argument", quoted(param), " does not follow from the parameters given.")
+    abort(
+      "argument", quoted(param), " does not follow from the parameters given."
+    )
 }
 
 bound_tree <- function(declaration, bound) {
@@ -104,7 +106,9 @@ bound_tree <- function(declaration, bound) {
 }
 
 get_bound <- function(.state, node, bound) {
-  evaluate_at_node(.state, node, as_string(bound), function(x) bound_tree(x, bound))
+  evaluate_at_node(.state, node, as_string(bound), function(x) {
+    bound_tree(x, bound)
+  })
 }
 
 #' Calculate and simulate nodes

@@ -55,7 +55,8 @@ start_improper <- function(state, nodes) {
   definition <- definition_of(state)
   for (d in unique(definition$declaration_of[nodes])) {
     declaration <- definition$declarations[[d]]
-    if (length(declaration$given) > 0L || entry_of(declaration)$is_user %||% FALSE) next
+    if (length(declaration$given) > 0L) next
+    if (isTRUE(entry_of(declaration)$is_user)) next
     own <- nodes[definition$declaration_of[nodes] == d]
     bounds <- lapply(bound_trees(declaration), function(tree) {
       bound <- evaluate_tree(definition, state$values, declaration, tree)

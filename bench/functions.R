@@ -39,7 +39,8 @@ measure_here <- function(engine, name) {
 
 measure <- function(engine, name) {
   output <- system2(
-    file.path(R.home("bin"), "Rscript"), c(shQuote(script), engine, name, "yes"),
+    file.path(R.home("bin"), "Rscript"),
+    c(shQuote(script), engine, name, "yes"),
     env = "OPENBLAS_NUM_THREADS=1", stdout = TRUE, stderr = FALSE
   )
   if (!is.null(attr(output, "status"))) stop(engine, " failed on ", name)
