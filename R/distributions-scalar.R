@@ -9,6 +9,8 @@
 #            can be shared between lanes, cached and simplified.
 # linked     the density to use when `param` is `link(eta)`
 # lower, upper   the closure of the support
+# slopes     by parameter, the derivative of the distribution function over the
+#            density; one that has no closed form is left out
 # r_calls    for each stem of R's d, p, q and r functions, a function from the
 #            expressions for their parameters to those for `params`
 # conjugate  the density as a function of one parameter:
@@ -28,6 +30,7 @@ scalar_distributions <- list(
       density = quote(bernoulli_logit_density(x, eta))
     ),
     discrete = TRUE, lower = 0, upper = 1,
+    slopes = alist(prob = (x - 1) / (1 - prob)),
     r_calls = list(),
     conjugate = list(beta = alist(prob, x, 1 - x))
   ),
@@ -71,6 +74,7 @@ scalar_distributions <- list(
       ))
     ),
     discrete = TRUE, lower = 0, upper = quote(size),
+    slopes = alist(size = 0, prob = (x - size) / (1 - prob)),
     r_calls = list(binom = function(size, prob) list(size, prob)),
     conjugate = list(beta = alist(prob, x, size - x))
   ),
@@ -103,6 +107,7 @@ scalar_distributions <- list(
     ),
     density = quote(laplace_density(x, location, rate, log(rate))),
     discrete = FALSE, lower = -Inf, upper = Inf,
+    slopes = alist(location = -1, scale = (location - x) / scale),
     r_calls = list(dexp = function(location = 0, scale = 1, rate) {
       list(location, if (missing(rate)) scale else bquote(1 / .(rate)))
     }),
@@ -117,6 +122,7 @@ scalar_distributions <- list(
     ),
     density = quote(exponential_density(x, rate, log(rate))),
     discrete = FALSE, lower = 0, upper = Inf,
+    slopes = alist(rate = x / rate),
     r_calls = list(
       exp = function(rate = 1) list(rate),
       exp_nimble = function(rate = 1, scale) {
@@ -155,6 +161,7 @@ scalar_distributions <- list(
       gamma_density(x, shape, rate, log(x), log(rate), lgamma(shape))
     ),
     discrete = FALSE, lower = 0, upper = Inf,
+    slopes = alist(scale = -x / scale),
     r_calls = list(gamma = function(shape, rate, scale = 1) {
       list(shape, if (missing(rate)) scale else bquote(1 / .(rate)))
     }),
@@ -189,6 +196,7 @@ scalar_distributions <- list(
       inverse_gamma_density(x, shape, scale, log(x), log(scale), lgamma(shape))
     ),
     discrete = FALSE, lower = 0, upper = Inf,
+    slopes = alist(scale = -x / scale),
     r_calls = list(invgamma = function(shape, scale = 1, rate) {
       list(shape, if (missing(rate)) scale else bquote(1 / .(rate)))
     }),
@@ -214,6 +222,7 @@ scalar_distributions <- list(
     ),
     density = quote(lognormal_density(x, meanlog, taulog, log(x), log(taulog))),
     discrete = FALSE, lower = 0, upper = Inf,
+    slopes = alist(meanlog = -x, sdlog = x * (meanlog - log(x)) / sdlog),
     r_calls = list(
       lnorm = function(meanlog = 0, sdlog = 1) list(meanlog, sdlog)
     ),
@@ -231,6 +240,7 @@ scalar_distributions <- list(
     ),
     density = quote(logistic_density(x, location, rate, log(rate))),
     discrete = FALSE, lower = -Inf, upper = Inf,
+    slopes = alist(location = -1, scale = (location - x) / scale),
     r_calls = list(
       logis = function(location = 0, scale = 1) list(location, scale)
     )
@@ -244,6 +254,7 @@ scalar_distributions <- list(
       log_count_factorial(x)
     )),
     discrete = TRUE, lower = 0, upper = Inf,
+    slopes = alist(prob = (size + x) / prob),
     r_calls = list(nbinom = function(size, prob, mu) {
       list(size, if (missing(mu)) prob else bquote(.(size) / (.(size) + .(mu))))
     }),
@@ -267,6 +278,7 @@ scalar_distributions <- list(
     ),
     density = quote(normal_density(x, mean, tau, log(tau))),
     discrete = FALSE, lower = -Inf, upper = Inf,
+    slopes = alist(mean = -1, sd = (mean - x) / sd),
     r_calls = list(norm = function(mean = 0, sd = 1) list(mean, sd)),
     conjugate = list(
       normal = alist(mean, x, tau),
@@ -282,6 +294,7 @@ scalar_distributions <- list(
       poisson_density(x, lambda, log(lambda), log_count_factorial(x))
     ),
     discrete = TRUE, lower = 0, upper = Inf,
+    slopes = alist(lambda = -1),
     r_calls = list(pois = function(lambda) list(lambda)),
     conjugate = list(gamma = alist(lambda, x, 1))
   ),
@@ -296,6 +309,7 @@ scalar_distributions <- list(
       x, shape, scale, log(x), log(scale), lgamma(shape)
     )),
     discrete = FALSE, lower = 0, upper = Inf,
+    slopes = alist(scale = -x / (2 * scale)),
     r_calls = list(sqrtinvgamma = function(shape, scale = 1, rate) {
       list(shape, if (missing(rate)) scale else bquote(1 / .(rate)))
     })
@@ -321,6 +335,7 @@ scalar_distributions <- list(
       t_density(x, mu, tau, df, log(tau), log(df) / 2 + lbeta(df / 2, 0.5))
     ),
     discrete = FALSE, lower = -Inf, upper = Inf,
+    slopes = alist(mu = -1, sigma = (mu - x) / sigma),
     r_calls = list(
       t = function(df) list(df, 0, 1),
       t_nonstandard = function(df = 1, mu = 0, sigma = 1) list(df, mu, sigma)
@@ -341,6 +356,9 @@ scalar_distributions <- list(
     ),
     density = quote(uniform_density(x, min, max, log(max - min))),
     discrete = FALSE, lower = quote(min), upper = quote(max),
+    slopes = alist(
+      min = (x - max) / (max - min), max = (min - x) / (max - min)
+    ),
     r_calls = list(unif = function(min = 0, max = 1) list(min, max))
   ),
   dweib = list(
@@ -365,6 +383,9 @@ scalar_distributions <- list(
     ),
     density = quote(weibull_density(x, shape, log(lambda), log(x), log(shape))),
     discrete = FALSE, lower = 0, upper = Inf,
+    slopes = alist(
+      shape = chain(x, log(x / scale)) / shape, scale = -x / scale
+    ),
     r_calls = list(weibull = function(shape, scale = 1) list(shape, scale)),
     conjugate = list(gamma = alist(lambda, 1, x^shape))
   )

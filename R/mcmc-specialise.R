@@ -27,7 +27,9 @@ with_fixed_indices <- function(state, sampled = integer()) {
   }
   cached_by(definition, "fixed_indices", list(ids, indices), {
     fixed <- seq_along(definition$variables) %in% ids
-    kept <- c("variables", "offsets", "n_cells", "n_stochastic_cells")
+    kept <- c(
+      "variables", "constants", "offsets", "n_cells", "n_stochastic_cells"
+    )
     special <- list2env(mget(kept, definition), parent = emptyenv())
     special$declarations <- lapply(
       definition$declarations, fix_indices, definition, state$values, fixed

@@ -15,6 +15,7 @@
   ARITHMETIC(sub, 2)                                                           \
   ARITHMETIC(mul, 2)                                                           \
   ARITHMETIC(div, 2)                                                           \
+  ARITHMETIC(chain, 2)                                                         \
   ARITHMETIC(muladd, 3)                                                        \
   EXACT(neg, 1)                                                                \
   EXACT(square, 1)                                                             \

@@ -40,6 +40,12 @@ static inline double scalar_icloglog(double x) {
   return -expm1(-exp(x));
 }
 
+// As vec_chain().
+static inline double scalar_chain(double a, double b) {
+  const double product = a * b;
+  return isnan(product) && (a == 0 || b == 0) ? 0 : product;
+}
+
 double scalar_pow(double x, double y);
 double scalar_mod(double x, double y);
 double scalar_idiv(double x, double y);

@@ -15,6 +15,11 @@ INLINE Vec vec_div(Vec a, Vec b) {
 INLINE Vec vec_muladd(Vec a, Vec b, Vec c) {
   return rounded(a * b) + c;
 }
+// The product in the chain rule: what has no effect passes on none, even from
+// a slope that is infinite or undefined.
+INLINE Vec vec_chain(Vec a, Vec b) {
+  return zero_unless(WHERE(a != 0) & WHERE(b != 0), a * b);
+}
 INLINE Vec vec_neg(Vec x) {
   return -x;
 }

@@ -2,6 +2,7 @@
 #ifndef LITHE_R_ENGINE_H
 #define LITHE_R_ENGINE_H
 
+#include "ad/density.h"
 #include "mcmc/chain.h"
 #include "r/spec.h"
 
@@ -12,6 +13,7 @@ typedef struct {
   Model model;
   Walk *walk;
   Chain chain;
+  Density *density;
   bool is_busy; // running code that can call back into R
 } Engine;
 

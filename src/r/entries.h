@@ -17,6 +17,10 @@
   X(node_cells, 2)                                                             \
   X(prove_conjugacy, 4)                                                        \
   X(run_nodes, 5)                                                              \
+  X(density_new, 1)                                                            \
+  X(density_start, 2)                                                          \
+  X(density_at, 3)                                                             \
+  X(density_values, 2)                                                         \
   X(evaluate, 4)                                                               \
   X(write_cells, 3)                                                            \
   X(routine_new, 0)                                                            \

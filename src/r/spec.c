@@ -94,7 +94,8 @@ static void read_instructions(SEXP spec, Program *program) {
   for (int i = 0; i < program->n_instructions; i++) {
     Instruction *instruction = &program->instruction[i];
     const char *name = CHAR(STRING_ELT(ops, i));
-    const bool has_ref = !strcmp(name, "load") || !strcmp(name, "store");
+    const bool has_ref = !strcmp(name, "load") || !strcmp(name, "store") ||
+                         !strcmp(name, "accumulate");
     *instruction = (Instruction){
         .name = name,
         .arity = Rf_length(VECTOR_ELT(args, i)),

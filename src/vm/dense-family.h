@@ -12,7 +12,8 @@
 // Each table ends with an entry that has no name.
 extern const DenseOp dense_arrangement_ops[], dense_algebra_ops[],
     dense_spectral_ops[], dense_categorical_ops[], dense_censoring_ops[],
-    dense_normal_ops[], dense_wishart_ops[], dense_lkj_ops[];
+    dense_normal_ops[], dense_wishart_ops[], dense_lkj_ops[],
+    dense_adjoint_ops[];
 
 static inline Shape scalar_shape(void) {
   return (Shape){0, 1, 1};

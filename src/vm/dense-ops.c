@@ -4,7 +4,7 @@ const DenseOp *dense_find(const char *name) {
   static const DenseOp *const families[] = {
       dense_arrangement_ops, dense_algebra_ops,   dense_spectral_ops,
       dense_categorical_ops, dense_censoring_ops, dense_normal_ops,
-      dense_wishart_ops,     dense_lkj_ops};
+      dense_wishart_ops,     dense_lkj_ops,       dense_adjoint_ops};
   for (size_t i = 0; i < sizeof families / sizeof *families; i++)
     for (const DenseOp *op = families[i]; op->name; op++)
       if (strcmp(op->name, name) == 0) return op;

@@ -6,6 +6,7 @@
 
 // Each is false unless it knows the instruction's name and arity.
 bool resolve_memory(Instruction *instruction);
+bool resolve_accumulate(Instruction *instruction);
 bool resolve_call(Instruction *instruction);
 bool resolve_inprod(Instruction *instruction);
 bool resolve_categorical(Instruction *instruction);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "math/distribution-calls.h"
+#include "math/scalar-functions.h"
 #include "vm/operations.h"
 
 static void apply(const Instruction *self, Rng *rng, int n, double *out,
@@ -69,7 +70,7 @@ static void run_kernel(Instruction *self, const Block *block,
 
 // Small models and recursions are mostly arithmetic on single numbers, which a
 // call would cost several times over.
-#define DEFINE_ARITHMETIC(name, operator)                                      \
+#define DEFINE_ARITHMETIC(name, formula)                                       \
   static void name(Instruction *self, const Block *block, Machine *machine) {  \
     (void)machine;                                                             \
     const Value *a = &self->arg[0]->value;                                     \
@@ -79,15 +80,17 @@ static void run_kernel(Instruction *self, const Block *block,
       publish(self, block->n);                                                 \
       self->kernel(block->n, self->out, arg);                                  \
     } else {                                                                   \
-      self->out[0] = a->at[0] operator b->at[0];                               \
+      const double x = a->at[0], y = b->at[0];                                 \
+      self->out[0] = formula;                                                  \
       publish(self, 1);                                                        \
     }                                                                          \
   }
 
-DEFINE_ARITHMETIC(run_add, +)
-DEFINE_ARITHMETIC(run_sub, -)
-DEFINE_ARITHMETIC(run_mul, *)
-DEFINE_ARITHMETIC(run_div, /)
+DEFINE_ARITHMETIC(run_add, (x + y))
+DEFINE_ARITHMETIC(run_sub, (x - y))
+DEFINE_ARITHMETIC(run_mul, (x * y))
+DEFINE_ARITHMETIC(run_div, (x / y))
+DEFINE_ARITHMETIC(run_chain, scalar_chain(x, y))
 
 static void run_square(Instruction *self, const Block *block,
                        Machine *machine) {
@@ -125,6 +128,7 @@ static Runner *scalar_runner(const char *name) {
   if (strcmp(name, "sub") == 0) return run_sub;
   if (strcmp(name, "mul") == 0) return run_mul;
   if (strcmp(name, "div") == 0) return run_div;
+  if (strcmp(name, "chain") == 0) return run_chain;
   return run_kernel;
 }
 
