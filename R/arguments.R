@@ -78,3 +78,6 @@ as_numbers <- function(x, name) {
 extents_of <- function(x) if (is.null(dim(x))) length(x) else dim(x)
 
 `%||%` <- function(x, y) if (is.null(x)) y else x
+
+# A list with an element for each of the `names`, called by it.
+same_names <- function(names, make) sapply(names, make, simplify = FALSE)

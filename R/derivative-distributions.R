@@ -15,11 +15,17 @@ density_code <- function(entry, x) {
   family_call("density", entry, c(x, lapply(entry$params, as.name)))
 }
 
-# `rule(slope)` for each parameter that has a slope.
-by_slope <- function(entry, rule) {
+# `rule(slope)` for each parameter that has a slope. The others are shapes, in
+# which the family's function, of the `leading` operands, is differenced.
+by_slope <- function(entry, family, leading, rule) {
+  call <- family_call(family, entry, lapply(c(leading, entry$params), as.name))
   same_names(entry$params, function(name) {
     slope <- entry$slopes[[name]]
-    if (is.null(slope)) NA else if (identical(slope, 0)) 0 else rule(slope)
+    if (is.null(slope)) {
+      step <- with_value(quote(0.02 * x / sqrt(1 + x)), as.name(name))
+      return(extrapolated_slope(call, name, step))
+    }
+    if (identical(slope, 0)) 0 else rule(slope)
   })
 }
 
@@ -32,7 +38,7 @@ cdf_partials <- function(entry) {
   )
   c(
     q = if (entry$discrete) 0 else weight, lower_tail = 0, log_p = 0,
-    by_slope(entry, function(slope) {
+    by_slope(entry, "cdf", c("q", "lower_tail", "log_p"), function(slope) {
       call("chain", weight, with_value(slope, at))
     })
   )
@@ -46,7 +52,9 @@ quantile_partials <- function(entry) {
   c(
     p = bquote(.(tail_sign) * exp(ifelse(log_p, p, 0) - .(density))),
     lower_tail = 0, log_p = 0,
-    by_slope(entry, function(slope) call("-", with_value(slope, quote(y))))
+    by_slope(entry, "quantile", c("p", "lower_tail", "log_p"), function(slope) {
+      call("-", with_value(slope, quote(y)))
+    })
   )
 }
 
@@ -68,7 +76,7 @@ mass_partials <- function(entry) {
   c(
     lower = if (entry$discrete) 0 else call("-", weights[[1L]]),
     upper = if (entry$discrete) 0 else weights[[2L]],
-    by_slope(entry, function(slope) {
+    by_slope(entry, "mass", c("lower", "upper"), function(slope) {
       terms <- Map(function(weight, x) {
         call("chain", weight, with_value(slope, x))
       }, weights, ends)

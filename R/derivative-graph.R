@@ -20,7 +20,9 @@ scalar_operations <- c(
   "sum", "prod", "min", "max", "length", "nrow", "ncol", "inprod", "det",
   "logdet", "interval_density", "constraint_density", "lkj_log_integral",
   "log_multinomial_coefficient", "log_multivariate_gamma",
-  setdiff(names(equivalent_rules), c("crossprod", "chol2inv", "from_cholesky"))
+  "log_diagonal_sum", "var", "sd", "categorical_density", "multinomial_kernel",
+  "dirichlet_kernel", "log_multivariate_beta", "lkj_kernel", "mnorm_density",
+  "mvt_log_constant", "mvt_density", "wish_density", "invwish_density"
 )
 
 # Whether `op` is `elementwise`, with its `rules` or its `equivalent` if any.

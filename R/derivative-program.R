@@ -20,18 +20,9 @@ shift_ref <- function(ref, cells, ids) {
   ref
 }
 
-refuse_derivative <- function(graph, node, operand = NULL) {
-  op <- graph$op[[node]]
-  name <- switch(sub(":.*", "", op),
-    mass = paste("A truncated", quoted(sub(".*:", "", op))),
-    cdf = ,
-    quantile = paste("The", sub(":(.*)", " of `\\1`", op)),
-    quoted(sub(".*:", "", op))
-  )
-  refuse(
-    graph$where, "derivative", name, " has no derivative",
-    if (!is.null(operand)) paste(" with respect to", quoted(operand)), "."
-  )
+refuse_derivative <- function(graph, node) {
+  name <- quoted(sub(".*:", "", graph$op[[node]]))
+  refuse(graph$where, "derivative", name, " has no derivative.")
 }
 
 # What the node's adjoint `g` adds to each operand's: a node, or NULL.
@@ -43,17 +34,16 @@ operand_adjoints <- function(graph, node, g) {
   derivative <- derivative_of(graph$op[[node]])
   rules <- derivative$rules %||% refuse_derivative(graph, node)
   nodes <- c(stats::setNames(args, names(rules)), y = node, g = g)
-  Map(function(rule, name, operand) {
+  Map(function(rule, operand) {
     if (!graph$active[[operand]] || identical(rule, 0)) {
       return(NULL)
     }
-    if (identical(rule, NA)) refuse_derivative(graph, node, name)
     adjoint <- add_code(graph, rule, nodes)
     if (derivative$elementwise) {
       adjoint <- add_operation(graph, "chain", c(g, adjoint))
     }
     add_operation(graph, "fit", c(adjoint, operand))
-  }, rules, names(rules), args)
+  }, rules, args)
 }
 
 add_nodes <- function(graph, nodes) {

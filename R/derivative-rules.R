@@ -1,8 +1,24 @@
 # The derivative of each operation, in terms of other operations. A rule names
 # the operands in order, and may use the result, `y`. An operand with the rule 0
-# has no effect; one with NA has no derivative, and is refused if it needs one.
+# has no effect. An operation with no rule is refused where it needs one.
 
 flat_in <- function(...) same_names(c(...), function(name) 0)
+
+# For the few slopes that have no closed form: central differences of `call` in
+# the operand `name`, with two steps of Richardson's extrapolation.
+extrapolated_slope <- function(call, name, step) {
+  difference <- function(fraction) {
+    ends <- lapply(c(fraction, -fraction), function(times) {
+      moved <- bquote(.(as.name(name)) + .(times) * .(step))
+      do.call(substitute, list(call, stats::setNames(list(moved), name)))
+    })
+    bquote(.(ends[[1L]]) - .(ends[[2L]]))
+  }
+  bquote(
+    (256 * .(difference(0.25)) - 40 * .(difference(0.5)) + .(difference(1))) /
+      (90 * .(step))
+  )
+}
 
 # For elementwise operations: the partial derivatives.
 partial_rules <- c(
@@ -63,12 +79,16 @@ partial_rules <- c(
     gamma = alist(x = y * digamma(x)),
     factorial = alist(x = y * digamma(x + 1)),
     digamma = alist(x = trigamma(x)),
-    trigamma = alist(x = NA),
+    trigamma = alist(x = polygamma(x, 2, 1)),
+    polygamma = alist(x = polygamma(x, order + 1, terms), order = 0, terms = 0),
     lchoose = alist(n = digamma(n + 1) - digamma(n - round(k) + 1), k = 0),
     choose = alist(n = y * (digamma(n + 1) - digamma(n - round(k) + 1)), k = 0),
-    besselK = alist(
-      x = ((scaled != 0) - nu / x) * y - besselK(x, nu - 1, scaled),
-      nu = NA, scaled = 0
+    besselK = list(
+      x = quote(((scaled != 0) - nu / x) * y - besselK(x, nu - 1, scaled)),
+      nu = bquote(y * .(
+        extrapolated_slope(quote(log(besselK(x, nu, 1))), "nu", 0.02)
+      )),
+      scaled = 0
     ),
     truncate = alist(density = 1, x = 0, lower = 0, upper = 0, mass = -1),
     # The logs among a density's operands count as operands in their own right.
@@ -194,6 +214,31 @@ adjoint_rules <- c(
     inverse = alist(x = -(t(y) %*% g %*% t(y))),
     det = alist(x = chain(g * y, t(inverse(x)))),
     logdet = alist(x = chain(g, t(inverse(x)))),
+    log_multivariate_gamma = alist(a = g * polygamma(a, 0, p), p = 0),
+    lkj_log_integral = alist(
+      eta = g * (
+        polygamma(eta + p / 2 - 1, 0, p - 1) -
+          (p - 1) * digamma(eta + (p - 1) / 2)
+      ),
+      p = 0
+    ),
+    # The corner of the exponential of a block matrix (Najfeld and Havel, 1995).
+    expm = alist(x = gather(
+      expm(
+        in_block(t(x), 0, 0) + in_block(t(x), 1, 1) + in_block(g, 0, 1)
+      ),
+      block_positions(x, 0, 1)
+    )),
+    eigen_values = alist(
+      x = solve(t(eigen_vectors(x)), diag(g) %*% t(eigen_vectors(x)))
+    ),
+    # Each vector keeps a length of 1.
+    eigen_vectors = alist(x = solve(t(y), over_gaps(
+      t(y) %*% (g - y %*% diag(diag(t(y) %*% g))), eigen_values(x)
+    ) %*% t(y))),
+    svd_d = alist(x = svd_u_thin(x) %*% diag(g) %*% t(svd_v_thin(x))),
+    svd_u = alist(x = basis_adjoint(g, y, x %*% t(x)) %*% x),
+    svd_v = alist(x = x %*% basis_adjoint(g, y, t(x) %*% x)),
     solve = alist(a = -(solve(t(a), g) %*% t(y)), b = solve(t(a), g)),
     backsolve = alist(
       a = -upper(forwardsolve(t(a), g) %*% t(y), 1), b = forwardsolve(t(a), g)
@@ -213,6 +258,11 @@ equivalent_rules <- list(
   from_cholesky = function(x, invert) {
     ifelse(invert, chol2inv(x), t(upper(x, 1)) %*% upper(x, 1))
   },
+  PDinverse_logdet = function(x) {
+    concat(upper(chol2inv(chol(x)), 1), 2 * log_diagonal_sum(chol(x)))
+  },
+  svd_u_thin = function(x) svd_u(x) %*% leading(svd_u(x), svd_d(x)),
+  svd_v_thin = function(x) svd_v(x) %*% leading(svd_v(x), svd_d(x)),
   log_diagonal_sum = function(x) sum(log(diag(x))),
   var = function(x) sum((x - mean(x))^2) / (length(x) - 1),
   sd = function(x) sqrt(var(flatten(x))),
@@ -252,8 +302,35 @@ equivalent_rules <- list(
   }
 )
 
-# Steps that those formulas share, and that are not operations.
+# Steps that rules and formulas share, and that are not operations.
 formula_steps <- list(
+  # Where a square matrix lies as one of four blocks, which count from 0.
+  block_positions = function(x, row, column) {
+    positions(x) + nrow(x) * ((positions(x) - 1) %/% nrow(x) + row) +
+      2 * length(x) * column
+  },
+  in_block = function(x, row, column) {
+    scatter(x, block_positions(x, row, column), diag(concat(diag(x), diag(x))))
+  },
+  # The first columns of the identity that is as large as `square`.
+  leading = function(square, values) {
+    asCol(positions(diag(square))) %*% asRow(fit(1, values)) ==
+      asCol(fit(1, diag(square))) %*% asRow(positions(values))
+  },
+  # x[i, j] / (values[j] - values[i]), or 0 on the diagonal.
+  over_gaps = function(x, values) {
+    chain(
+      x - diag(diag(x)),
+      1 / (across(values) - t(across(values)) + diag(fit(1, values)))
+    )
+  },
+  across = function(values) asCol(fit(1, values)) %*% asRow(values),
+  # From the adjoint of a symmetric matrix's eigenvectors, twice the matrix's.
+  basis_adjoint = function(g, basis, x) {
+    basis %*% over_gaps(
+      t(basis) %*% g - t(g) %*% basis, diag(t(basis) %*% x %*% basis)
+    ) %*% t(basis)
+  },
   # The squared length of `gap` under the factor of a precision or a covariance.
   distance = function(gap, cholesky, is_precision) {
     ifelse(

@@ -48,8 +48,6 @@ summary_of <- function(op, combine) {
   }
 }
 
-same_names <- function(names, make) sapply(names, make, simplify = FALSE)
-
 round_to <- function(x, digits = 0) {
   if (identical(digits, 0)) {
     return(call("round", x))

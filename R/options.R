@@ -1,6 +1,7 @@
 option_values <- list2env(list(
   verbose = TRUE,
   native = TRUE,
+  threads = NULL,
   checkModel = FALSE,
   buildModelDerivs = FALSE,
   getDependenciesIncludesPredictiveNodes = TRUE,
@@ -25,6 +26,8 @@ option_values <- list2env(list(
 #' |---|---|---|
 #' | `verbose` | `TRUE` | print notes and configurations |
 #' | `native` | `TRUE` | use the C compiler for nimbleFunctions |
+#' | `threads` | `NULL` | threads for gradients of large models; `NULL` is as
+#'   many as OpenMP offers |
 #' | `checkModel` | `FALSE` | default of `check` in [nimbleModel()] |
 #' | `getDependenciesIncludesPredictiveNodes` | `TRUE` | default of
 #'   `includePredictive` in `getDependencies` |

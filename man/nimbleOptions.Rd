@@ -36,6 +36,8 @@ effect, so scripts may set options that concern only NIMBLE's compiler.
    option \tab default \tab meaning \cr
    \code{verbose} \tab \code{TRUE} \tab print notes and configurations \cr
    \code{native} \tab \code{TRUE} \tab use the C compiler for nimbleFunctions \cr
+   \code{threads} \tab \code{NULL} \tab threads for gradients of large models; \code{NULL} is as \cr
+   many as OpenMP offers \tab  \tab  \cr
    \code{checkModel} \tab \code{FALSE} \tab default of \code{check} in \code{\link[=nimbleModel]{nimbleModel()}} \cr
    \code{getDependenciesIncludesPredictiveNodes} \tab \code{TRUE} \tab default of \cr
    \code{includePredictive} in \code{getDependencies} \tab  \tab  \cr

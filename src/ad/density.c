@@ -7,6 +7,10 @@
 static void run_sweep(Density *density, const Sweep *sweep) {
   for (int p = 0; p < sweep->n_parts; p++) {
     const Part *part = &sweep->part[p];
+    if (part->shares) {
+      shares_run(part->shares, part->span, &density->machine);
+      continue;
+    }
     Cursor cursor = cursor_open(part->program, &density->machine, part->span);
     cursor_finish(&cursor);
   }
@@ -37,12 +41,21 @@ static void read_free(const Density *density, int level, double *to) {
   UNROLL for (int k = 0; k < density->size; k++) to[k] = cells[cell[k]];
 }
 
+static void freeze_shares(Density *density, const Sweep *sweep) {
+  for (int p = 0; p < sweep->n_parts; p++)
+    if (sweep->part[p].shares)
+      shares_freeze(sweep->part[p].shares, &density->machine);
+}
+
 void density_start(Density *density, const double *store) {
   memcpy(density->machine.store, store,
          (size_t)density->store_size * sizeof(double));
   density->machine.halted = false;
   for (int p = 0; p < density->n_programs; p++)
     program_freeze(density->program[p], &density->machine);
+  freeze_shares(density, &density->place);
+  freeze_shares(density, &density->terms);
+  freeze_shares(density, &density->back);
 }
 
 bool density_follow(Density *density, const double *store) {
@@ -59,13 +72,11 @@ bool density_follow(Density *density, const double *store) {
 }
 
 void density_locate(Density *density, double *position) {
-  density->machine.epoch++;
   run_sweep(density, &density->locate);
   read_free(density, 0, position);
 }
 
 static void place(Density *density, const double *position) {
-  density->machine.epoch++;
   density->machine.store[density->total] = 0;
   write_free(density, 0, position);
   run_sweep(density, &density->place);

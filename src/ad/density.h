@@ -4,26 +4,19 @@
 #ifndef LITHE_AD_DENSITY_H
 #define LITHE_AD_DENSITY_H
 
+#include "ad/shares.h"
 #include "model/plan.h"
 
 typedef struct {
   Program *program;
   Span span;
+  const Shares *shares; // NULL to run it whole
 } Part;
 
 typedef struct {
   Part *part;
   int n_parts;
 } Sweep;
-
-typedef struct {
-  int first, count;
-} CellRange;
-
-typedef struct {
-  CellRange *range;
-  int n_ranges;
-} CellRanges;
 
 // The private store is the model's, then a cell on the free scale for each
 // stochastic one, then the total. Adjoints follow, `width` cells on.

@@ -76,6 +76,7 @@
   LOOPED(factorial, 1, scalar_factorial)                                       \
   LOOPED(digamma, 1, scalar_digamma)                                           \
   LOOPED(trigamma, 1, scalar_trigamma)                                         \
+  LOOPED(polygamma, 3, scalar_polygamma)                                       \
   LOOPED(lchoose, 2, log_choose)                                               \
   LOOPED(choose, 2, scalar_choose)                                             \
   LOOPED(besselK, 3, scalar_bessel_k)                                          \

@@ -93,6 +93,17 @@ double scalar_trigamma(double x) {
   return steps + (1 + 0.5 / x + s * series) / x;
 }
 
+double scalar_polygamma(double x, double order, double terms) {
+  double total = 0;
+  for (int j = 0; j < terms; j++) {
+    const double at = x - j / 2.0;
+    total += order == 0   ? scalar_digamma(at)
+             : order == 1 ? scalar_trigamma(at)
+                          : psigamma(at, order);
+  }
+  return total;
+}
+
 // As R's, k is rounded and n may be any real number.
 double scalar_choose(double n, double k) {
   enum { LONGEST_PRODUCT = 30 };

@@ -55,6 +55,8 @@ double scalar_gamma(double x);
 double scalar_factorial(double x);
 double scalar_digamma(double x);
 double scalar_trigamma(double x);
+// The sum of `terms` derivatives of digamma, at x, x - 1/2, x - 1 and so on.
+double scalar_polygamma(double x, double order, double terms);
 double scalar_choose(double n, double k);
 double scalar_bessel_k(double x, double nu, double scaled);
 

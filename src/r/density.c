@@ -52,21 +52,40 @@ static Sweep read_sweep(SEXP stages, const Plan *plans, const Density *density,
       if (number == 0) continue;
       sweep.part[sweep.n_parts++] =
           (Part){density->program[number - 1],
-                 backward ? reversed(part->span, pool) : part->span};
+                 backward ? reversed(part->span, pool) : part->span, NULL};
     }
   }
   return sweep;
 }
 
-static void read_programs(SEXP spec, Density *density, Workspace *workspace) {
-  SEXP programs = field(spec, "programs"), flags = field(spec, "changing");
+static Program *read_numbered(SEXP spec, int p, Workspace *workspace) {
+  SEXP flags = field(spec, "changing");
   bool *changing = POOL_NEW(workspace->pool, bool, Rf_length(flags));
   for (int v = 0; v < Rf_length(flags); v++) changing[v] = LOGICAL(flags)[v];
-  density->n_programs = Rf_length(programs);
-  density->program = POOL_NEW(workspace->pool, Program *, density->n_programs);
-  for (int p = 0; p < density->n_programs; p++)
-    density->program[p] =
-        read_sound_program(VECTOR_ELT(programs, p), workspace, changing);
+  Program *program = read_sound_program(VECTOR_ELT(field(spec, "programs"), p),
+                                        workspace, changing);
+  program->moves_at_once = true;
+  return program;
+}
+
+// Each thread's copy has its own registers.
+static void share_parts(SEXP spec, const Density *density, Sweep *sweep,
+                        Pool *pool) {
+  const CellRange *variables =
+      read_ranges(field(spec, "variables"), pool).range;
+  for (Part *part = sweep->part; part < sweep->part + sweep->n_parts; part++) {
+    Shares *shares = shares_new(part->program, part->span, variables,
+                                int_field(spec, "threads"), pool);
+    if (!shares) continue;
+    int p = 0;
+    while (density->program[p] != part->program) p++;
+    for (int t = 1; t < shares->n_threads; t++) {
+      Workspace *workspace = POOL_NEW(pool, Workspace, 1);
+      workspace->pool = pool;
+      shares->program[t] = read_numbered(spec, p, workspace);
+    }
+    part->shares = shares;
+  }
 }
 
 Density *read_density(SEXP spec, const Model *model, Workspace *workspace) {
@@ -85,7 +104,11 @@ Density *read_density(SEXP spec, const Model *model, Workspace *workspace) {
                        .target_cell = INTEGER(field(spec, "target_cells")),
                        .inputs = read_ranges(field(spec, "inputs"), pool),
                        .active = read_ranges(field(spec, "active"), pool)};
-  read_programs(spec, density, workspace);
+  density->machine.sums = density->machine.store;
+  density->n_programs = Rf_length(field(spec, "programs"));
+  density->program = POOL_NEW(pool, Program *, density->n_programs);
+  for (int p = 0; p < density->n_programs; p++)
+    density->program[p] = read_numbered(spec, p, workspace);
   const Plan *plans = read_plans(field(spec, "groups"), model, pool);
   SEXP sweeps = field(spec, "sweeps");
   density->locate = read_sweep(field(sweeps, "locate"), plans, density, pool);
@@ -94,6 +117,9 @@ Density *read_density(SEXP spec, const Model *model, Workspace *workspace) {
   density->back = read_sweep(field(sweeps, "back"), plans, density, pool);
   density->curvature =
       read_sweep(field(sweeps, "curvature"), plans, density, pool);
+  share_parts(spec, density, &density->place, pool);
+  share_parts(spec, density, &density->terms, pool);
+  share_parts(spec, density, &density->back, pool);
   return density;
 }
 

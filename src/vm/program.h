@@ -36,6 +36,7 @@ typedef struct {
 
 typedef struct {
   double *store;
+  double *sums; // by cell, what `accumulate` adds to
   Rng rng;
   IndexFault fault;
   bool halted; // a user's function has failed, and R must be told
@@ -122,6 +123,7 @@ struct Program {
   int bound_instance; // whose shapes the instructions have; -1 for none
   int block_lanes;
   bool ragged, has_lane_arrays;
+  bool moves_at_once; // all that changes does, so no result is worth updating
   int n_guides;
   const Index **guide; // indices at whose runs it pays to end a block
 };

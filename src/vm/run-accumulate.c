@@ -72,7 +72,7 @@ static void run_general(Instruction *self, const Block *block,
     for (int l = 0; l < n; l++) {
       if (listed) lay_out(self, block_instance(block, l));
       if (cell[l] != NO_CELL)
-        add_for_lane(self, &factors, l, machine->store + cell[l]);
+        add_for_lane(self, &factors, l, machine->sums + cell[l]);
     }
     return;
   }
@@ -81,7 +81,7 @@ static void run_general(Instruction *self, const Block *block,
   double room[BLOCK_LANES + LANE_PADDING];
   for (int e = 0; e < factors.size; e++) {
     const Lanes a = element_of(factors.a, e), b = element_of(factors.b, e);
-    double *element = machine->store + offset[e * spread];
+    double *element = machine->sums + offset[e * spread];
     if (regular && step == 0) {
       element[cell[0]] += sum_products(vector, n, a, b);
       continue;
@@ -101,9 +101,9 @@ static void run_scalar(Instruction *self, const Block *block,
   const Value a = self->arg[0]->value, b = self->arg[1]->value;
   const Index *base = &self->ref->base;
   if (block->n == 1)
-    machine->store[index_get(base, block->first)] += scalar_chain(*a.at, *b.at);
+    machine->sums[index_get(base, block->first)] += scalar_chain(*a.at, *b.at);
   else if (index_is_constant(base))
-    machine->store[base->first] += sum_products(
+    machine->sums[base->first] += sum_products(
         self->detail, block->n, element_of(a, 0), element_of(b, 0));
   else
     run_general(self, block, machine);

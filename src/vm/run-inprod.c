@@ -96,7 +96,7 @@ static void bind(Instruction *self, const Program *program, int instance) {
   Pool *pool = program->workspace->pool;
   Inprod *inprod = POOL_NEW(pool, Inprod, 1);
   *inprod = (Inprod){vector_helpers(), pool, NULL, program->block_lanes};
-  if (!program->ragged && !self->is_fixed &&
+  if (!program->ragged && !program->moves_at_once && !self->is_fixed &&
       (self->arg[0]->is_fixed || self->arg[1]->is_fixed) &&
       shape_size(self->arg[0]->shape) >= FEWEST_UPDATED_COLUMNS)
     inprod->kept =

@@ -9,7 +9,7 @@ differences <- function(f, x, h = 2e-3) {
   }, unname(f(x)))
 }
 
-expect_close <- function(got, wanted, label) {
+expect_slopes <- function(got, wanted, label) {
   error <- max(abs(got - wanted) / (1 + abs(wanted)))
   expect_lt(error, 1e-7, label = paste("The error in", label))
 }
@@ -17,9 +17,9 @@ expect_close <- function(got, wanted, label) {
 expect_derivatives <- function(density, label, x = density$par,
                                hessian = TRUE) {
   expect_true(is.finite(density$fn(x)), label = paste("The value of", label))
-  expect_close(density$gr(x), differences(density$fn, x), label)
+  expect_slopes(density$gr(x), differences(density$fn, x), label)
   if (hessian) {
-    expect_close(
+    expect_slopes(
       density$he(x), differences(density$gr, x), paste(label, "(Hessian)")
     )
   }
