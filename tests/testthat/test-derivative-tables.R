@@ -118,7 +118,7 @@ test_that("R's d, p and q functions have their derivatives", {
     "dnorm(a, b, 1 + a)", "dgamma(a, 1 + b, 2, log = TRUE)", "dpois(2, a)",
     "pnorm(a, b, 1 + a)", "pgamma(a, 1 + b, a, lower.tail = FALSE)",
     "pbeta(a, 1 + b, 2 * a, log.p = TRUE)", "pt(a, 3 + b)", "ppois(2, a)",
-    "pbinom(2, 5, a)", "pnorm(-40 * a, log.p = TRUE)", "qnorm(a, b, 1 + b)",
+    "pbinom(2, 5, a)", "pnorm(-70 * a, log.p = TRUE) / 900", "qnorm(a, b, 1 + b)",
     "qgamma(a, 1 + b, a, lower.tail = FALSE)", "qexp(-a, 1 + b, log.p = TRUE)"
   )) {
     expect_derivatives(expression_density(text), text)
@@ -136,7 +136,7 @@ test_that("every form of every array distribution has its derivatives", {
   )
   argument <- function(name, rank, flag) {
     if (name == "cholesky") "m[1:3, 1:3]" else switch(name,
-      size = "5", p = "3", cond = "a > 0", c = "w[3:2] * c(1, 9)",
+      size = "5", p = "3", cond = "a > 0", c = "cumsum(w[2:3])",
       prec_param = , scale_param = flag, t = "a",
       c("4 * a + 1", "w[1:3]", "t(m[1:3, 1:3]) %*% m[1:3, 1:3]")[[rank + 1]]
     )
