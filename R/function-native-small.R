@@ -12,7 +12,8 @@ c_short_cut <- function(link, r) {
   if (identical(spec$kind, "map")) {
     return(c_small_map(spec, r))
   }
-  attempt <- if (isTRUE(spec$kind %in% c("helper", "dense"))) c_attempt(spec, r)
+  is_named <- isTRUE(spec$kind %in% c("helper", "dense", "scalar"))
+  attempt <- if (is_named) c_attempt(spec, r)
   if (length(attempt) == 1L) sprintf("if (%s) {} else", attempt) else ""
 }
 
@@ -20,7 +21,11 @@ c_attempt <- function(spec, r) {
   ranks <- spec$ranks[-1L]
   switch(spec$name,
     move = sprintf("small_move(%s, %s)", r[[1L]], r[[2L]]),
-    sum = sprintf("small_sum(&%s, %s)", r[[1L]], r[[2L]]),
+    sum = sprintf("small_sum(runtime, &%s, %s)", r[[1L]], r[[2L]]),
+    "d:dbin" = sprintf(
+      "runtime->in_model && %s != 0 && binomial_zero(&%s)", r[[3L]],
+      toString(r[-3L])
+    ),
     subset = sprintf(
       "small_read(%s, %s)", r[[1L]], c_line(spec$code, r[[2L]], r[-(1:2)])
     ),

@@ -6,9 +6,11 @@
 #' `RW`, `RW_block` and `RW_dirichlet` share `adaptive` (`TRUE`),
 #' `adaptInterval` (200), `adaptFactorExponent` (0.8) and `scale` (1), and adapt
 #' as Shaby and Wells (2011) describe. If no `scale` is given, they adapt after
-#' each proposal of the first interval, to find its order of magnitude.
+#' each proposal of the first interval, to find its order of magnitude; and the
+#' steps of `RW` and `RW_dirichlet` are then uniform, not normal, unless they
+#' are `reflective` or not `adaptive`. `scale` is their standard deviation.
 #'
-#' * `RW`: a normal random walk on a continuous scalar. With `log = TRUE` it
+#' * `RW`: a random walk on a continuous scalar. With `log = TRUE` it
 #'   walks on the log scale; with `reflective = TRUE` it bounces off the bounds.
 #' * `RW_block`: a multivariate normal random walk on any continuous nodes. It
 #'   also takes `propCov` (`"identity"`), `adaptScaleOnly` (`FALSE`) and
@@ -17,7 +19,9 @@
 #'   node.
 #' * `slice`: Neal's (2003) stepping out and shrinking, on a continuous or
 #'   discrete scalar. It takes `adaptive` (`TRUE`), `adaptInterval` (200),
-#'   `sliceWidth` (1), `sliceMaxSteps` (100) and `maxContractions` (100).
+#'   `sliceWidth` (1), `sliceMaxSteps` (100) and `maxContractions` (100). If
+#'   neither the width nor the steps are given, most updates after the first two
+#'   intervals shrink a wider interval and do not step out.
 #' * `binary`: a Gibbs draw of a node that is 0 or 1.
 #' * `categorical`: a Gibbs draw of a `dcat` node; or, with `check = FALSE`, of
 #'   any node that takes the values 1 to `length`.
@@ -100,7 +104,8 @@ complete_control <- function(type, given) {
   if (isTRUE(control$log) && control$reflective) {
     abort("sampler", "The RW sampler cannot be both `log` and `reflective`.")
   }
-  c(control, quick_start = is.null(given$scale) && is.null(given$propCov))
+  chosen <- c("scale", "propCov", "sliceWidth", "sliceMaxSteps")
+  c(control, quick_start = !any(chosen %in% names(given)))
 }
 
 # An exponent of 0 asks for adaptation that never dies down.

@@ -11,9 +11,11 @@ that a sampler does not use are ignored.
 \code{RW}, \code{RW_block} and \code{RW_dirichlet} share \code{adaptive} (\code{TRUE}),
 \code{adaptInterval} (200), \code{adaptFactorExponent} (0.8) and \code{scale} (1), and adapt
 as Shaby and Wells (2011) describe. If no \code{scale} is given, they adapt after
-each proposal of the first interval, to find its order of magnitude.
+each proposal of the first interval, to find its order of magnitude; and the
+steps of \code{RW} and \code{RW_dirichlet} are then uniform, not normal, unless they
+are \code{reflective} or not \code{adaptive}. \code{scale} is their standard deviation.
 \itemize{
-\item \code{RW}: a normal random walk on a continuous scalar. With \code{log = TRUE} it
+\item \code{RW}: a random walk on a continuous scalar. With \code{log = TRUE} it
 walks on the log scale; with \code{reflective = TRUE} it bounces off the bounds.
 \item \code{RW_block}: a multivariate normal random walk on any continuous nodes. It
 also takes \code{propCov} (\code{"identity"}), \code{adaptScaleOnly} (\code{FALSE}) and
@@ -22,7 +24,9 @@ also takes \code{propCov} (\code{"identity"}), \code{adaptScaleOnly} (\code{FALS
 node.
 \item \code{slice}: Neal's (2003) stepping out and shrinking, on a continuous or
 discrete scalar. It takes \code{adaptive} (\code{TRUE}), \code{adaptInterval} (200),
-\code{sliceWidth} (1), \code{sliceMaxSteps} (100) and \code{maxContractions} (100).
+\code{sliceWidth} (1), \code{sliceMaxSteps} (100) and \code{maxContractions} (100). If
+neither the width nor the steps are given, most updates after the first two
+intervals shrink a wider interval and do not step out.
 \item \code{binary}: a Gibbs draw of a node that is 0 or 1.
 \item \code{categorical}: a Gibbs draw of a \code{dcat} node; or, with \code{check = FALSE}, of
 any node that takes the values 1 to \code{length}.

@@ -1,6 +1,7 @@
 // Distributions of counts.
 #include <Rmath.h>
 
+#include "lithe/zeros.h"
 #include "math/families.h"
 
 static bool is_probability(double p) {
@@ -15,14 +16,8 @@ static double count_below(double q) {
 // Binomial: size, prob.
 
 static double binomial_log_density(double x, const double *param) {
-  // Detection histories are nearly all zeros, most of them against long odds.
-  if (x == 0 && param[1] >= 0 && param[1] < 1 && param[0] >= 0 &&
-      is_whole(param[0])) {
-    const double p = param[1];
-    return param[0] * (p < 1e-4
-                           ? -p * (1 + p * (0.5 + p * (1.0 / 3 + p * 0.25)))
-                           : log1p(-p));
-  }
+  double quick = 0;
+  if (binomial_zero(&quick, x, param[0], param[1])) return quick;
   if (isnan(x) || isnan(param[0]) || isnan(param[1]))
     return x + param[0] + param[1];
   const double count = as_count(x), size = as_count(param[0]), prob = param[1];

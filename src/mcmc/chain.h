@@ -10,7 +10,7 @@ typedef struct Batch Batch;
 
 typedef struct {
   bool adaptive, scale_only, log_scale, reflective, discrete;
-  bool quick_start; // the user gave no scale, so find one at once
+  bool quick_start; // the user gave no scale or width, so tuning is lithe's
   int adapt_interval, tries, max_steps, max_contractions, n_categories;
   double adapt_exponent;
   Probe probe;

@@ -29,11 +29,18 @@ static void adapt_lanes(Chain *chain, const Batch *batch, int offset,
   }
 }
 
+// Uniform steps waste fewer proposals on tiny moves, and are a fifth more
+// efficient (Yang and Rodriguez, 2013). A user's scale means a normal step.
 static void draw_steps(Chain *chain, const Batch *batch, int offset,
                        double *step) {
-  rng_fill_normal(&chain->machine.rng, batch->n, step);
+  const Settings *settings = &batch->class->settings;
+  const bool is_uniform = settings->quick_start && settings->adaptive;
+  const double centre = is_uniform ? 0.5 : 0, unit = is_uniform ? sqrt(12) : 1;
+  (is_uniform ? rng_fill_uniform : rng_fill_normal)(&chain->machine.rng,
+                                                    batch->n, step);
   for (int l = 0; l < batch->n; l++)
-    step[l] *= lane_tuning(chain, batch, l)[offset + TUNING_SCALE];
+    step[l] = (step[l] - centre) * unit *
+              lane_tuning(chain, batch, l)[offset + TUNING_SCALE];
 }
 
 static void propose_reflected(Chain *chain, Batch *batch, const double *current,

@@ -39,11 +39,22 @@ typedef struct {
   int phase;
 } Slice;
 
+// Stepping out takes half of an update's evaluations. Once the width is tuned,
+// a wider interval that only shrinks moves nearly as far, so with default
+// settings just one update in several steps out.
+enum { UPDATES_PER_STEPPING = 8, WIDTHS_WITHOUT_STEPPING = 4 };
+
 static void start_slice(Slice *slice, const Settings *settings, Rng *rng,
-                        double value, double level, double width) {
+                        double value, double level, const double *tuning,
+                        bool may_skip_steps) {
+  const bool steps =
+      !may_skip_steps || tuning[TUNING_ADAPTED] < 2 || !(level > -INFINITY);
+  const double width =
+      tuning[TUNING_WIDTH] * (steps ? 1 : WIDTHS_WITHOUT_STEPPING);
   const double start = settings->discrete ? value + stream_uniform(rng) : value;
   const double left = start - width * stream_uniform(rng);
-  const int left_steps = (int)(settings->max_steps * stream_uniform(rng));
+  const int left_steps =
+      steps ? (int)(settings->max_steps * stream_uniform(rng)) : 0;
   slice->start = start;
   slice->level = isnan(level) ? -INFINITY : level;
   slice->edge[0] = left;
@@ -55,7 +66,7 @@ static void start_slice(Slice *slice, const Settings *settings, Rng *rng,
   slice->left[PHASE_LEFT] = left_steps;
   slice->left[PHASE_RIGHT] = settings->max_steps - 1 - left_steps;
   slice->left[PHASE_SHRINK] = settings->max_contractions;
-  slice->phase = PHASE_LEFT;
+  slice->phase = steps ? PHASE_LEFT : PHASE_SHRINK;
   if (level > -INFINITY) return;
   // From an impossible start, any possible value within reach will do.
   slice->edge[0] = start - width * settings->max_steps;
@@ -160,10 +171,12 @@ void update_slice(Chain *chain, Batch *batch) {
 
   batch_density(chain, batch, PASS_FIRST, density);
   rng_fill_exponential(rng, n, drop);
+  const bool may_skip_steps =
+      settings->quick_start && rng_uniform(rng) * UPDATES_PER_STEPPING > 1;
   for (int l = 0; l < n; l++) {
     start_slice(&slice[l], settings, rng, store[batch->cell[l]],
-                density[l] - drop[l],
-                lane_tuning(chain, batch, l)[TUNING_WIDTH]);
+                density[l] - drop[l], lane_tuning(chain, batch, l),
+                may_skip_steps);
     moving[l] = l;
   }
   for (int n_moving = n, n_evaluated = n;;) {

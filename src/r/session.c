@@ -147,7 +147,7 @@ static void end_visit(void *data) {
   const Visit *visit = data;
   Session *session = the_session();
   session->rng = visit->outer.rng;
-  session->in_model = visit->outer.in_model;
+  session->runtime.in_model = visit->outer.runtime.in_model;
   if (visit->has_returned) return;
   routine_unwind(session, visit->outer.running);
   show_r_the_state(session);
@@ -158,7 +158,7 @@ void session_run(Callee *callee, Slot *io) {
   Session *session = the_session();
   Visit visit = {callee, io, *session, false};
   session->rng = &from_r;
-  session->in_model = false;
+  session->runtime.in_model = false;
   R_ExecWithCleanup(run_visit, &visit, end_visit, &visit);
 }
 

@@ -141,12 +141,12 @@ static bool call_from_model(const UserFunction *self, const UserCall *call) {
   const ModelFunction *function = (const ModelFunction *)self;
   Session *session = function->session;
   Rng *const rng = session->rng;
-  const bool in_model = session->in_model;
+  const bool in_model = session->runtime.in_model;
   session->rng = call->rng;
-  session->in_model = true;
+  session->runtime.in_model = true;
   const bool done = !session->failure.fault && call_with(function, call);
   session->rng = rng;
-  session->in_model = in_model;
+  session->runtime.in_model = in_model;
   if (done) return true;
   for (int e = 0; e < call->size; e++) call->out[e] = NAN;
   if (is_due_to_missing_value(&session->failure))

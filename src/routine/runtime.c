@@ -28,7 +28,7 @@ static void multiply(int rows, int inner, int cols, const double *a,
 
 Session session_new(bool (*is_interrupted)(void), void (*open_r_rng)(void)) {
   return (Session){
-      .runtime = {WORK_BETWEEN_POLLS, poll_host, note_fault, multiply},
+      .runtime = {WORK_BETWEEN_POLLS, false, poll_host, note_fault, multiply},
       .is_interrupted = is_interrupted,
       .open_r_rng = open_r_rng};
 }

@@ -22,7 +22,6 @@ typedef struct {
   int depth; // bytes of stack that routines are taken to use
   Frame *running;
   Rng *rng;
-  bool in_model;  // missing values give NaN, not faults
   Routine *wrote; // those that have set members since R last saw them
   // Supplied by the host.
   bool (*is_interrupted)(void);

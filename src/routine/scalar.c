@@ -92,7 +92,7 @@ static bool run_density(Callee *self, Runtime *runtime, Slot *io) {
   const Distribution *distribution = function->distribution.distribution;
   const Session *session = session_of(runtime);
   const double x = io[1].real;
-  if (!session->in_model && session->rng->from_r && function->scalar &&
+  if (!session->runtime.in_model && session->rng->from_r && function->scalar &&
       (!distribution->discrete || x == floor(x)))
     return run_plain(self, runtime, io);
   const double density = distribution->log_density(x, &io[3].real);

@@ -4,25 +4,22 @@
 #include "lithe/small.h"
 #include "routine/library.h"
 
-// R sums in long double, one element after another. Up to this length that
-// costs little, and the result is R's to the last bit.
-enum { LONGEST_SUM_AS_R = 128 };
-
-static long double total_of(const Callee *self, const Array *x) {
-  if (x->size > LONGEST_SUM_AS_R)
+static long double total_of(const Callee *self, const Runtime *runtime,
+                            const Array *x) {
+  if (!sums_as_r(runtime, x))
     return ((const Helper *)self)->vector->sum((int)x->size, x->at);
   return long_sum(x);
 }
 
 static bool sum(Callee *self, Runtime *runtime, Slot *io) {
-  io[0].real = (double)total_of(self, io[1].array);
+  io[0].real = (double)total_of(self, runtime, io[1].array);
   return spend(runtime, io[1].array->size);
 }
 
 static bool mean(Callee *self, Runtime *runtime, Slot *io) {
   const Array *x = io[1].array;
-  long double centre = total_of(self, x) / (long double)x->size;
-  if (x->size <= LONGEST_SUM_AS_R && isfinite((double)centre)) {
+  long double centre = total_of(self, runtime, x) / (long double)x->size;
+  if (sums_as_r(runtime, x) && isfinite((double)centre)) {
     long double excess = 0;
     for (ptrdiff_t i = 0; i < x->size; i++) excess += x->at[i] - centre;
     centre += excess / (long double)x->size;

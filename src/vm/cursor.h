@@ -67,7 +67,9 @@ static inline double value_get(Value value, int element, int lane) {
 static inline const double *value_of_lane(Value value, int size, int lane,
                                           double *room) {
   if (value.step == 0) return value.at;
-  for (int e = 0; e < size; e++) room[e] = value_get(value, e, lane);
+  const double *element = value.at + lane;
+  const ptrdiff_t stride = value.stride;
+  UNROLL for (int e = 0; e < size; e++) room[e] = element[e * stride];
   return room;
 }
 

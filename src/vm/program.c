@@ -42,14 +42,24 @@ static bool has_lanes(const Instruction *instruction) {
   return instruction->stage >= STAGE_COLUMN;
 }
 
+// Rows of fixed covariates, which stream past and fill no register.
+static bool is_read_in_place(const Instruction *instruction) {
+  const Ref *ref = instruction->ref;
+  return instruction->is_fixed && ref && instruction->arity == 0 &&
+         !ref->base.at && ref->base.step == 1;
+}
+
 static void choose_block_lanes(Program *program) {
-  int largest = 1;
+  int largest = 1, heaviest = 1;
   for (int i = 0; i < program->n_instructions; i++) {
     const Instruction *instruction = &program->instruction[i];
     const int size = shape_size(instruction->shape);
-    if (has_lanes(instruction) && size > largest) largest = size;
+    if (!has_lanes(instruction)) continue;
+    if (size > largest) largest = size;
+    const int weight = is_read_in_place(instruction) ? size / 4 : size;
+    if (weight > heaviest) heaviest = weight;
   }
-  int lanes = ARRAY_REGISTER / largest / FEWEST_LANES * FEWEST_LANES;
+  int lanes = ARRAY_REGISTER / heaviest / FEWEST_LANES * FEWEST_LANES;
   if (lanes > BLOCK_LANES) lanes = BLOCK_LANES;
   if (lanes > program->n_instances) lanes = program->n_instances;
   // Long vectors are better run along their elements, one instance at a time.

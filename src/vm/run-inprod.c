@@ -27,7 +27,8 @@ static bool are_few_changes(const double *from, const double *to, int size) {
   int changes = 0;
   for (int e = 0; e < size; e++) {
     if (from[e] == to[e]) continue;
-    const double smaller = fmin(fabs(from[e]), fabs(to[e]));
+    const double smaller =
+        fabs(from[e]) < fabs(to[e]) ? fabs(from[e]) : fabs(to[e]);
     if (!(fabs(to[e] - from[e]) <= 16 * (1 + smaller))) return false;
     changes++;
   }

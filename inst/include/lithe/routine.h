@@ -56,6 +56,8 @@ typedef enum {
 typedef struct Runtime Runtime;
 struct Runtime {
   ptrdiff_t fuel; // work left before the next poll
+  // Missing values give NaN, not faults, and speed comes before R's last bit.
+  bool in_model;
   bool (*poll)(Runtime *runtime);
   // Notes the fault and its two facts, and returns false.
   bool (*raise)(Runtime *runtime, Fault fault, double one, double other);

@@ -5,6 +5,7 @@
 #define LITHE_SMALL_H
 
 #include "lithe/routine.h"
+#include "lithe/zeros.h"
 
 enum { SMALL_SIZE = 64, SMALL_MAP = 16 };
 
@@ -89,15 +90,21 @@ static inline bool small_write(const Array *value, Line line) {
   return true;
 }
 
-// As R sums.
+// R sums in long double, one element after another. For short arrays that costs
+// little, and the result is R's to the last bit.
+static inline bool sums_as_r(const Runtime *runtime, const Array *x) {
+  return x->size <= (runtime->in_model ? 8 : 128);
+}
+
 static inline long double long_sum(const Array *x) {
   long double total = 0;
   for (ptrdiff_t i = 0; i < x->size; i++) total += x->at[i];
   return total;
 }
 
-static inline bool small_sum(double *result, const Array *x) {
-  if (x->size > SMALL_SIZE) return false;
+static inline bool small_sum(const Runtime *runtime, double *result,
+                             const Array *x) {
+  if (!sums_as_r(runtime, x)) return false;
   *result = (double)long_sum(x);
   return true;
 }
