@@ -167,6 +167,15 @@ transform_programs <- function(declaration, transform, layout) {
   )
 }
 
+# Spares a logistic regression's gradient a second exponential.
+sharing_odds <- function(tree) {
+  if (!is_call_to(tree, "bernoulli_logit_density")) {
+    return(tree)
+  }
+  odds <- call("rarer_odds", tree[[2L]], tree[[3L]])
+  call("odds_density", tree[[2L]], tree[[3L]], odds)
+}
+
 # `all` the programs, and their `numbers` by role and then by declaration.
 density_programs <- function(definition, fused, groups, transforms, layout,
                              is_active, hessian) {
@@ -188,7 +197,7 @@ density_programs <- function(definition, fused, groups, transforms, layout,
     total = layout$total_id
   )
   densities <- by_declaration(definition, groups$terms, function(d) {
-    tree <- density_tree(declarations[[d]])
+    tree <- sharing_odds(density_tree(declarations[[d]]))
     writing_program(declarations[[d]], list(tree), list(total_ref(layout)), layout)
   })
   roles <- lapply(c(place = "place", locate = "locate"), function(role) {

@@ -28,7 +28,7 @@ partial_rules <- c(
     or = c("a", "b"), not = "x", step = "x", is_na = "x", is_nan = "x",
     sign = "x", round = "x", floor = "x", ceiling = "x", trunc = "x",
     log_count_factorial = "x", log_count_choose = c("size", "x"),
-    flat_density = "x", half_flat_density = "x"
+    flat_density = "x", half_flat_density = "x", rarer_odds = c("x", "eta")
   )),
   list(
     add = alist(a = 1, b = 1),
@@ -94,6 +94,9 @@ partial_rules <- c(
     # The logs among a density's operands count as operands in their own right.
     bernoulli_density = alist(x = 0, prob = 1 / (prob + (x - 1))),
     bernoulli_logit_density = alist(x = 0, eta = x - ilogit(eta)),
+    # `odds` follows from `eta`, whose slope takes account of that.
+    odds_density = alist(x = 0, eta = odds_slope(x, eta, odds), odds = 0),
+    odds_slope = alist(x = 0, eta = -odds / (1 + odds)^2, odds = 0),
     binomial_density = alist(
       x = 0, prob = 0, size = 0, log_prob = x, log1m_prob = size - x, ways = 0
     ),

@@ -26,6 +26,10 @@ static inline double bernoulli_logit_density_fallback(double x, double eta) {
   return scalar_log_ilogit(count == 1 ? eta : -eta);
 }
 
+static inline double rarer_odds_fallback(double x, double eta) {
+  return x == 0 || x == 1 ? exp(-fabs(eta)) : NAN;
+}
+
 static inline double binomial_density_fallback(double x, double prob,
                                                double size) {
   return LOG_DENSITY(binomial, x, size, prob);

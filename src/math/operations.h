@@ -87,6 +87,9 @@
   EXACT(half_flat_density, 1)                                                  \
   STAGED(bernoulli_density, 2)                                                 \
   STAGED(bernoulli_logit_density, 2)                                           \
+  GUARDED(rarer_odds, 2, rarer_odds_fallback)                                  \
+  EXACT(odds_density, 3)                                                       \
+  EXACT(odds_slope, 3)                                                         \
   DENSITY(binomial_density, 6, 3)                                              \
   DENSITY(binomial_logit_density, 5, 3)                                        \
   DENSITY(poisson_density, 4, 2)                                               \

@@ -68,6 +68,16 @@ INLINE Vec vec_bernoulli_logit_density_finish(Vec x, Vec eta, Vec odds) {
   return zero_unless(WHERE(log_odds < 0), log_odds) - log1p_of_fraction(odds);
 }
 
+// The same in two operations, so that the slope in `eta` can share the odds.
+#define vec_rarer_odds vec_bernoulli_logit_density_start
+#define vec_odds_density vec_bernoulli_logit_density_finish
+
+INLINE Vec vec_odds_slope(Vec x, Vec eta, Vec odds) {
+  const Mask is_zero = WHERE(x < 0.5);
+  const Mask is_rarer = WHERE(negated_where(is_zero, eta) < 0);
+  return negated_where(is_zero, pick(is_rarer, splat(1), odds) / (1 + odds));
+}
+
 INLINE Vec vec_binomial_density(Vec x, Vec prob, Vec size, Vec log_prob,
                                 Vec log1m_prob, Vec log_ways) {
   return nan_unless(where_probability(prob) & WHERE(log_ways < modest_term),

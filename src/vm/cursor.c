@@ -43,6 +43,9 @@ static Block next_block(const Cursor *cursor, int first) {
   for (int g = 0; g < program->n_guides; g++) {
     const int run = program->guide[g]->run[first];
     if (run < n && run >= SHORTEST_STRETCH) n = run;
+    // What is left of a run must still be long enough to end a block.
+    if (run > n && run - n < SHORTEST_STRETCH && n >= 2 * SHORTEST_STRETCH)
+      n -= SHORTEST_STRETCH;
   }
   return (Block){n, first, NULL};
 }
