@@ -26,6 +26,11 @@ lower <- function(code, scope) {
 }
 
 lower_function <- function(code, scope) {
+  if (is_call_to(code, map_names)) {
+    is_whole <- identical(code, scope$right)
+    code <- as_mapping_call(code)
+    if (is_whole) scope$right <- code
+  }
   name <- head_name(code)
   if (!is.null(scope$user$functions[[name]])) {
     return(lower_user_call(code, scope))

@@ -252,6 +252,7 @@ user_code <- function(statements, env) {
   )
   functions <- c(
     unlist(lapply(unname(entries), `[[`, "functions")),
+    if (any(map_names %in% names)) mapping_functions(rights, env),
     Filter(Negate(is.null), same_names(names, function(name) {
       if (is.null(distribution_function(name))) nimble_function_named(name, env)
     }))
