@@ -149,6 +149,21 @@ nimbleMCMC <- function(code, constants = list(), data = list(), inits,
   refuse_unsupported(
     mean = mean, variance = variance, logProb = logProb, WAIC = WAIC
   )
+  if (missing(monitors)) monitors <- NULL
+  build <- function(model) {
+    buildMCMC(model, monitors = monitors, thin = thin, print = FALSE)
+  }
+  fit_model(
+    build, code, constants, data, inits, dimensions, model, nchains, check,
+    setSeed, userEnv,
+    niter = niter, nburnin = nburnin, progressBar = progressBar,
+    samples = samples, samplesAsCodaMCMC = samplesAsCodaMCMC, summary = summary
+  )
+}
+
+# `build` makes an MCMC from the model, and `...` go to `runMCMC()`.
+fit_model <- function(build, code, constants, data, inits, dimensions, model,
+                      nchains, check, setSeed, userEnv, ...) {
   if (missing(inits)) inits <- NULL
   nchains <- as_count(nchains)
   seeds <- chain_seeds(
@@ -165,11 +180,8 @@ nimbleMCMC <- function(code, constants = list(), data = list(), inits,
   } else if (!is.Cmodel(model)) {
     model <- model_handle(copy_model(model_state(model)))
   }
-  if (missing(monitors)) monitors <- NULL
   runMCMC(
-    buildMCMC(model, monitors = monitors, thin = thin, print = FALSE),
-    niter = niter, nburnin = nburnin, nchains = nchains, inits = inits,
-    setSeed = seeds %||% FALSE, progressBar = progressBar, samples = samples,
-    samplesAsCodaMCMC = samplesAsCodaMCMC, summary = summary
+    build(model),
+    nchains = nchains, inits = inits, setSeed = seeds %||% FALSE, ...
   )
 }

@@ -12,7 +12,8 @@ plan_classes <- function(conf, order, proofs, found, fused, tuning_start,
   nodes <- definition$owner[rows$cell]
   traits <- c(proofs, list(
     declaration = definition$declaration_of[nodes], width = found$sizes[order],
-    n_categories = count_categories(conf, rows, nodes)
+    n_categories = count_categories(conf, rows, nodes),
+    alone = order * follows_gradient(rows$type)
   ))
   kind <- row_groups(rows[c("type", "control")])
   settings <- lapply(which(!duplicated(kind)), function(row) {

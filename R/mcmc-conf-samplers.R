@@ -18,6 +18,7 @@ sampler_type_name <- function(type) {
     abort("sampler", "`type` must be a sampler's generator, or its name.")
   }
   name <- sub("^conjugate_.*", "conjugate", sub("^sampler_", "", type))
+  if (name == "NUTS_classic") name <- "NUTS"
   known <- setdiff(names(sampler_types), "user")
   if (!name %in% known) {
     abort(

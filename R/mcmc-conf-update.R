@@ -68,7 +68,7 @@ follow_data <- function(conf, indices = conf$indices) {
 choose_again <- function(conf, changed) {
   model <- conf$model
   definition <- definition_of(model)
-  rows <- conf$samplers
+  rows <- drop_new_data(conf, changed)
   found <- row_cells(definition, rows)
   gained <- changed[model$observed[changed]]
   predicts <- rows$type == "posterior_predictive"
@@ -97,6 +97,22 @@ choose_again <- function(conf, changed) {
   conf$execution_order <- c(
     turns[!is.na(turns)], which(is.na(sort(former, na.last = TRUE)))
   )
+}
+
+# A joint sampler outlives the nodes of its target that have become data.
+drop_new_data <- function(conf, changed) {
+  model <- conf$model
+  rows <- conf$samplers
+  gained <- changed[model$observed[changed]]
+  for (row in which(follows_gradient(rows$type))) {
+    cells <- rows$cells[[row]]
+    kept <- setdiff(cells, gained)
+    if (length(kept) %in% c(0L, length(cells))) next
+    rows$cell[[row]] <- kept[[1L]]
+    rows$cells[[row]] <- kept
+    rows$target[[row]] <- brief_names(definition_of(model), kept)
+  }
+  rows
 }
 
 # The nodes that had no sampler because they were data, or were predictive and

@@ -47,7 +47,7 @@ plan_chain <- function(mcmc) {
     }
     add_program(programs, d, calculation_program(fused$declarations[[d]]))
   }, 0L)
-  tuning <- initial_tuning(conf, found$sizes)
+  tuning <- initial_tuning(conf, found)
   plan <- function(places) {
     plan_classes(
       conf, order[places], take_rows(proofs, places), found, fused,
@@ -61,6 +61,9 @@ plan_chain <- function(mcmc) {
     list(classes = plan(seq_along(order)))
   }
   if (is_shared) roles$changing[] <- TRUE
+  planned$classes <- lapply(
+    planned$classes, add_density, definition, fused, roles
+  )
   roles$own <- planned$moved
   if (length(planned$guests) > 0L) {
     roles$moved <- intersect(roles$moved, roles$own)
@@ -84,7 +87,8 @@ plan_chain <- function(mcmc) {
     .Call(C_chain_new, spec), roles[c("live", "changing")],
     list(
       samplers = conf$samplers, tuning = tuning, monitors = monitors,
-      guests = planned$guests
+      guests = planned$guests,
+      densities = densities_of(planned$classes, definition)
     )
   )
 }
@@ -217,8 +221,9 @@ check_rows <- function(conf, found) {
 
 # Every sampler's initial tuning as one vector of `values`, and where each one's
 # `start` is, from 0.
-initial_tuning <- function(conf, widths) {
+initial_tuning <- function(conf, found) {
   rows <- conf$samplers
+  widths <- position_sizes(definition_of(conf$model), rows, found)
   kind <- row_groups(list(rows$type, rows$control, widths))
   templates <- lapply(which(!duplicated(kind)), function(row) {
     type <- rows$type[[row]]

@@ -30,6 +30,7 @@ run_mcmc <- function(.state, niter, reset = TRUE, resetMV = FALSE, time = FALSE,
     }
   }
   if (reset) {
+    check_gradients(model, chain)
     collect_garbage(definition_of(model))
     tell_guests(mcmc, "reset")
     tell_guests(mcmc, "before_chain", niter, nburnin, number)
@@ -43,9 +44,14 @@ run_mcmc <- function(.state, niter, reset = TRUE, resetMV = FALSE, time = FALSE,
       monitors = Map(empty_draws, chain$monitors, thins, niter - nburnin)
     )
   )
+  if (reset || is.null(mcmc$tuning)) {
+    run$tuning <- plan_warmups(mcmc$conf, chain, run$tuning, niter, nburnin)
+  }
+  troubles <- count_troubles(chain, run$tuning)
   on.exit(suspendInterrupts(finish_run(mcmc, chain, run, keep_draws)))
   advance_run(chain, run, niter, if (show) progress_bar(niter))
   tell_guests(mcmc, "after_chain")
+  report_troubles(mcmc$conf, count_troubles(chain, run$tuning), troubles)
   invisible()
 }
 

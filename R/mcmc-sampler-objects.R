@@ -99,6 +99,18 @@ sampler_slice <- function(model, mvSaved, target, control = list()) {
 
 #' @rdname sampler_BASE
 #' @export
+sampler_NUTS <- function(model, mvSaved, target, control = list()) {
+  sampler_object("NUTS", model, mvSaved, target, control)
+}
+
+#' @rdname sampler_BASE
+#' @export
+sampler_barker <- function(model, mvSaved, target, control = list()) {
+  sampler_object("barker", model, mvSaved, target, control)
+}
+
+#' @rdname sampler_BASE
+#' @export
 sampler_binary <- function(model, mvSaved, target, control = list()) {
   sampler_object("binary", model, mvSaved, target, control)
 }

@@ -18,6 +18,7 @@
 #' * `slice`: Neal's (2003) stepping out and shrinking, on a continuous or
 #'   discrete scalar. It takes `adaptive` (`TRUE`), `adaptInterval` (200),
 #'   `sliceWidth` (1), `sliceMaxSteps` (100) and `maxContractions` (100).
+#' * `NUTS` and `barker`: see [NUTS] and [barker], which follow the gradient.
 #' * `binary`: a Gibbs draw of a node that is 0 or 1.
 #' * `categorical`: a Gibbs draw of a `dcat` node; or, with `check = FALSE`, of
 #'   any node that takes the values 1 to `length`.
@@ -39,6 +40,8 @@ scale_control <- list(
 
 # A type has its `control` defaults; whether it takes one `scalar`; the `values`
 # that it can sample; and its initial `tuning`, as src/mcmc lays that out.
+# One that follows the `gradient` has a function to check its options, and may
+# have `settings` that depend on the size of its position.
 sampler_types <- list(
   RW = list(
     control = c(scale_control, log = FALSE, reflective = FALSE),
@@ -71,6 +74,8 @@ sampler_types <- list(
     scalar = TRUE,
     tuning = function(control, width) c(control$sliceWidth, 0, 0, 0)
   ),
+  NUTS = nuts_type,
+  barker = barker_type,
   binary = list(scalar = TRUE, values = "binary"),
   categorical = list(
     control = list(length = "prob", check = TRUE),
@@ -88,6 +93,10 @@ tuning_options <- c("scale", "propCov", "sliceWidth")
 complete_control <- function(type, given) {
   defaults <- sampler_types[[type]]$control
   given <- Filter(Negate(is.null), given[names(given) %in% names(defaults)])
+  if (follows_gradient(type)) {
+    check <- sampler_types[[type]]$gradient
+    return(check(replace(defaults, names(given), given)))
+  }
   control <- Map(function(default, name) {
     value <- given[[name]] %||% default
     switch(typeof(default),

@@ -18,7 +18,9 @@ length.lithe_samplers <- function(x) count_rows(chain_of(state_of(x))$samplers)
     return(guest_objects(mcmc$conf, row)[[1L]])
   }
   rows <- take_rows(chain$samplers, row)
-  width <- row_cells(definition_of(mcmc$conf$model), rows)$sizes
+  definition <- definition_of(mcmc$conf$model)
+  width <- position_sizes(definition, rows, row_cells(definition, rows))
+  control <- control_of(mcmc$conf, rows, 1L)
   start <- chain$tuning$start[[row]]
   tuning <- mcmc$tuning %||% chain$tuning$values
   setter <- function(option, part) {
@@ -32,6 +34,8 @@ length.lithe_samplers <- function(x) count_rows(chain_of(state_of(x))$samplers)
       setPropCov = setter("propCov", 4L + seq_len(2L * width^2))
     )),
     RW_dirichlet = list(scaleVec = tuning[start + 4L * seq_len(width) - 3L]),
+    NUTS = show_nuts(tuning, start, width),
+    barker = show_barker(tuning, start, width, control),
     slice = list(width = tuning[[start + 1L]])
   ))
 }
@@ -58,8 +62,8 @@ retune <- function(mcmc, row, option, value, places) {
   control[[option]] <- value
   conf$samplers$control[[row]] <- intern_control(conf, control)
   conf$samplers$is_default[[row]] <- FALSE
-  widths <- row_cells(definition_of(conf$model), conf$samplers)$sizes
-  initial <- initial_tuning(conf, widths)$values
+  found <- row_cells(definition_of(conf$model), conf$samplers)
+  initial <- initial_tuning(conf, found)$values
   mcmc$conf <- conf
   if (!is.null(mcmc$tuning)) mcmc$tuning[places] <- initial[places]
   invisible()

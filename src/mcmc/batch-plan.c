@@ -264,7 +264,7 @@ static bool add_batch(Planner *planner, const SamplerClass *class, int *members,
   add_segments(planner, batch, n_computed, n_terms);
   if (reading == READS_CHANGE)
     list_written(planner, batch, n_computed);
-  else
+  else if (reading != READS_GRADIENT)
     split_schedules(planner, batch);
   reserve_room(chain, batch);
   chain->batch[chain->n_batches++] = batch;

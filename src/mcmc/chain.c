@@ -2,7 +2,7 @@
 
 #include <time.h>
 
-#include "mcmc/batch.h"
+#include "mcmc/samplers.h"
 
 static void mark_all_stale(Chain *chain) {
   for (int d = 0; d < chain->model->n_declarations; d++)
@@ -12,6 +12,9 @@ static void mark_all_stale(Chain *chain) {
 void chain_start(Chain *chain) {
   for (int p = 0; p < chain->n_programs; p++)
     program_freeze(chain->program[p], &chain->machine);
+  for (int b = 0; b < chain->n_batches; b++)
+    if (chain->batch[b]->class->density)
+      start_gradient_sampler(chain, chain->batch[b]);
   chain->frozen_store = chain->machine.store;
   mark_all_stale(chain);
 }

@@ -2,11 +2,15 @@
 #ifndef LITHE_MCMC_CHAIN_H
 #define LITHE_MCMC_CHAIN_H
 
+#include "ad/density.h"
+#include "hmc/barker.h"
+#include "hmc/nuts.h"
 #include "mcmc/conjugacy.h"
 #include "model/plan.h"
 
 typedef struct Chain Chain;
 typedef struct Batch Batch;
+typedef struct Foothold Foothold;
 
 typedef struct {
   bool adaptive, scale_only, log_scale, reflective, discrete;
@@ -15,6 +19,8 @@ typedef struct {
   double adapt_exponent;
   Probe probe;
   double power;
+  NutsSettings nuts;
+  BarkerSettings barker;
 } Settings;
 
 // How a sampler reads the densities that depend on its targets.
@@ -22,6 +28,7 @@ typedef enum {
   READS_CHANGE,     // once for each proposal, against the stored densities
   READS_REPEATEDLY, // at many values of the targets
   READS_NOTHING,    // a guest, which evaluates the model for itself
+  READS_GRADIENT,   // through a density of its own
   READS_STATISTICS  // through conjugate forms, leaving out the targets' own
 } Reading;
 
@@ -38,15 +45,19 @@ const SamplerType *sampler_type_find(const char *name);
 typedef struct {
   const SamplerType *type;
   Settings settings;
-  int width;       // cells in each target
-  int max_lanes;   // in a batch
-  Program *own;    // about the targets: prior parameters or bounds; or NULL
-  Program **terms; // by declaration, for READS_STATISTICS
+  int width;        // cells in each target
+  int max_lanes;    // in a batch
+  Program *own;     // about the targets: prior parameters or bounds; or NULL
+  Program **terms;  // by declaration, for READS_STATISTICS
+  Density *density; // for READS_GRADIENT, where a class has one sampler
+  Foothold *foothold;
   int n_samplers;
   const int *sampler; // each one's number in the configuration
   const int *cell;    // `width` for each
   const int *tuning;  // where each one's tuning starts
 } SamplerClass;
+
+Foothold *foothold_new(Pool *pool, const Density *density, int width);
 
 // A declaration as samplers evaluate it.
 typedef struct {

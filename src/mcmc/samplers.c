@@ -17,6 +17,8 @@ const SamplerType *sampler_type_find(const char *name) {
       {"binary", READS_CHANGE, update_binary},
       {"slice", READS_REPEATEDLY, update_slice},
       {"categorical", READS_REPEATEDLY, update_categorical},
+      {"NUTS", READS_GRADIENT, update_nuts},
+      {"barker", READS_GRADIENT, update_barker},
       {"normal", READS_STATISTICS, update_conjugate_normal},
       {"mnormal", READS_STATISTICS, update_conjugate_mnormal},
       {"gamma", READS_STATISTICS, update_conjugate_gamma},

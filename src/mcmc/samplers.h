@@ -10,12 +10,17 @@ void update_rw_dirichlet(Chain *chain, Batch *batch);
 void update_binary(Chain *chain, Batch *batch);
 void update_slice(Chain *chain, Batch *batch);
 void update_categorical(Chain *chain, Batch *batch);
+void update_nuts(Chain *chain, Batch *batch);
+void update_barker(Chain *chain, Batch *batch);
 void update_conjugate_normal(Chain *chain, Batch *batch);
 void update_conjugate_mnormal(Chain *chain, Batch *batch);
 void update_conjugate_gamma(Chain *chain, Batch *batch);
 void update_conjugate_beta(Chain *chain, Batch *batch);
 void update_conjugate_dirichlet(Chain *chain, Batch *batch);
 void update_conjugate_wishart(Chain *chain, Batch *batch);
+
+// Takes note of the store as it stands at the start of a run.
+void start_gradient_sampler(Chain *chain, const Batch *batch);
 
 // Copies every target's cells, each lane's together.
 void targets_read(const Chain *chain, const Batch *batch, double *values);

@@ -1,7 +1,39 @@
 // Builds and runs a chain on state that R owns, and changes in place.
+#include "r/density.h"
 #include "r/engine.h"
 #include "r/entries.h"
 #include "r/links.h"
+
+static NutsSettings read_nuts(SEXP spec) {
+  const bool adaptive = flag_field(spec, "adaptive");
+  return (NutsSettings){
+      .adapts_step = adaptive && flag_field(spec, "adaptEpsilon"),
+      .adapts_metric = adaptive && flag_field(spec, "adaptM"),
+      .searches_step = flag_field(spec, "initializeEpsilon"),
+      .has_step = real_field(spec, "epsilon") > 0,
+      .has_metric = flag_field(spec, "has_metric"),
+      .limits = {int_field(spec, "maxTreeDepth"), real_field(spec, "deltaMax")},
+      .averaging = {real_field(spec, "delta"), real_field(spec, "gamma"),
+                    real_field(spec, "t0"), real_field(spec, "kappa")},
+      .timetable = {int_field(spec, "initBuffer"),
+                    int_field(spec, "adaptWindow"),
+                    int_field(spec, "termBuffer")},
+      .max_rank = int_field(spec, "max_rank"),
+      .n_kept = int_field(spec, "n_kept")};
+}
+
+static BarkerSettings read_barker(SEXP spec) {
+  return (BarkerSettings){
+      .adapts_scale = flag_field(spec, "adaptive"),
+      .adapts_shape = !flag_field(spec, "adaptScaleOnly"),
+      .is_dense = flag_field(spec, "is_dense"),
+      .learns_correlation = flag_field(spec, "adaptCov"),
+      .interval = int_field(spec, "adaptIntervalCov"),
+      .delay = int_field(spec, "adaptDelayCov"),
+      .exponent = real_field(spec, "adaptFactorExponent"),
+      .acceptance = real_field(spec, "targetAcceptanceRate"),
+      .spread = flag_field(spec, "bimodal") ? real_field(spec, "sigma") : 1};
+}
 
 static Settings read_settings(SEXP spec) {
   return (Settings){.adaptive = flag_field(spec, "adaptive"),
@@ -17,7 +49,9 @@ static Settings read_settings(SEXP spec) {
                     .n_categories = int_field(spec, "n_categories"),
                     .adapt_exponent = real_field(spec, "adaptFactorExponent"),
                     .probe = (Probe)int_field(spec, "probe"),
-                    .power = real_field(spec, "power")};
+                    .power = real_field(spec, "power"),
+                    .nuts = read_nuts(spec),
+                    .barker = read_barker(spec)};
 }
 
 // R numbers the chain's programs from 1, and writes 0 for none.
@@ -37,8 +71,9 @@ static Program ***read_terms(const Chain *chain, SEXP families) {
   return terms;
 }
 
-static const SamplerClass *read_class(const Chain *chain, SEXP spec,
+static const SamplerClass *read_class(Engine *engine, SEXP spec,
                                       Program ***terms) {
+  const Chain *chain = &engine->chain;
   SEXP samplers = field(spec, "samplers");
   const int family = int_field(spec, "family");
   SamplerClass *class = POOL_NEW(chain->pool, SamplerClass, 1);
@@ -54,6 +89,11 @@ static const SamplerClass *read_class(const Chain *chain, SEXP spec,
       .cell = INTEGER(field(spec, "cells")),
       .tuning = INTEGER(field(spec, "tuning"))};
   if (!class->type) Rf_error("unknown sampler type");
+  if (class->type->reading == READS_GRADIENT) {
+    class->density =
+        read_density(field(spec, "density"), chain->model, &engine->workspace);
+    class->foothold = foothold_new(chain->pool, class->density, class->width);
+  }
   return class;
 }
 
@@ -129,7 +169,8 @@ SEXP r_chain_new(SEXP spec) {
       planner_new(chain, source->walk, &engine->scratch, &engine->brief);
   for (int c = 0; c < Rf_length(classes); c++) {
     R_CheckUserInterrupt();
-    planner_add_class(planner, read_class(chain, VECTOR_ELT(classes, c), terms),
+    planner_add_class(planner,
+                      read_class(engine, VECTOR_ELT(classes, c), terms),
                       flag_field(spec, "keep_order"));
   }
   pool_release(&engine->scratch);
