@@ -9,6 +9,9 @@
 #' Carlson and Carpenter): a scale for each coordinate, and corrections along
 #' those directions of strong correlation that repay their cost.
 #'
+#' A step is the two-stage one of Blanes, Casas and Sanz-Serna (2014). It takes
+#' two gradients, and is two to three times as long as a leapfrog step.
+#'
 #' @section Control options:
 #' * `warmupMode`, `warmup`: the length of the warm-up, set when a run resets.
 #'   `"default"` takes `nburnin`, or half of `niter` if that is 0; `"burnin"`
@@ -40,7 +43,7 @@
 #'
 #' * `numDivergences`, `numTimesMaxTreeDepth`, and `treeDepths`, the number of
 #'   trajectories of each depth from 1. None counts the warm-up.
-#' * `numGradients`: the leapfrog steps taken, warm-up included.
+#' * `numGradients`: the gradients in all trajectories, warm-up included.
 #' * `nwarmup`; the step `epsilon`; the metric's diagonal part `M` and `rank`.
 #' @name NUTS
 #' @aliases nuts HMC hmc

@@ -58,29 +58,30 @@ void point_launch(const Dynamics *dynamics, const Site *site, Rng *rng,
   for (int i = 0; i < n; i++) p[i] += shift[i] / metric->variance[i];
 }
 
-// Half a step of the momentum, and a whole one of the position.
-static void kick_and_drift(const Dynamics *dynamics, double step,
+// Advances the momentum by `push`, then the position by `step`. The two points
+// may be one.
+static void kick_and_drift(const Dynamics *dynamics, double push, double step,
                            const Point *from, Point *to) {
   const Metric *metric = &dynamics->metric;
   const int n = metric->size;
-  const double half = step / 2, *variance = metric->variance;
+  const double *variance = metric->variance;
   const double *q = from->site.position, *g = from->site.gradient;
   const double *p = from->momentum;
   double *new_q = to->site.position, *new_p = to->momentum;
   int i = 0;
   for (; i + 2 <= n; i += 2) {
-    const Pair kicked = load(p + i) + half * load(g + i);
+    const Pair kicked = load(p + i) + push * load(g + i);
     store(new_p + i, kicked);
     store(new_q + i, load(q + i) + step * load(variance + i) * kicked);
   }
   if (i < n) {
-    new_p[i] = p[i] + half * g[i];
+    new_p[i] = p[i] + push * g[i];
     new_q[i] = q[i] + step * variance[i] * new_p[i];
   }
   if (metric->rank == 0) return;
   double *shift = dynamics->scratch, *weight = shift + n;
   for (int k = 0; k < metric->rank; k++) {
-    new_p[n + k] = p[n + k] + half * g[n + k];
+    new_p[n + k] = p[n + k] + push * g[n + k];
     weight[k] = step * (metric->eigenvalue[k] - 1) * new_p[n + k];
   }
   dynamics->vector->combine_columns(n, shift, metric->direction, n,
@@ -88,16 +89,16 @@ static void kick_and_drift(const Dynamics *dynamics, double step,
   dynamics->vector->add_to(n, new_q, shift);
 }
 
-// The other half step of the momentum. Returns the kinetic energy.
-static double kick(const Metric *metric, double half, Point *point) {
+// Advances the momentum. Returns the kinetic energy.
+static double kick(const Metric *metric, double push, Point *point) {
   const int n = metric->size;
   const double *variance = metric->variance, *g = point->site.gradient;
   double *p = point->momentum;
   Pair low = {0}, high = {0};
   int i = 0;
   for (; i + 4 <= n; i += 4) {
-    const Pair first = load(p + i) + half * load(g + i);
-    const Pair second = load(p + i + 2) + half * load(g + i + 2);
+    const Pair first = load(p + i) + push * load(g + i);
+    const Pair second = load(p + i + 2) + push * load(g + i + 2);
     store(p + i, first);
     store(p + i + 2, second);
     low += load(variance + i) * first * first;
@@ -105,22 +106,32 @@ static double kick(const Metric *metric, double half, Point *point) {
   }
   double total = (low[0] + high[0]) + (low[1] + high[1]);
   for (; i < n + metric->rank; i++) {
-    p[i] += half * g[i];
+    p[i] += push * g[i];
     total +=
         (i < n ? variance[i] : metric->eigenvalue[i - n] - 1) * p[i] * p[i];
   }
   return total / 2;
 }
 
-void leapfrog(const Dynamics *dynamics, double step, const Point *from,
-              Point *to) {
+static void evaluate(const Dynamics *dynamics, Site *site) {
   const Target *target = dynamics->target;
-  Site *site = &to->site;
-  kick_and_drift(dynamics, step, from, to);
   site->log_density =
       target->log_density(target->context, site->position, site->gradient);
   project(dynamics, site->gradient);
-  to->energy = kick(&dynamics->metric, step / 2, to) - site->log_density;
+}
+
+// Two leapfrog steps whose kicks are unequal, in the proportion that keeps the
+// energy best on a whitened normal (Blanes, Casas and Sanz-Serna, 2014).
+static const double outer_share = 0.21178;
+
+void leapfrog(const Dynamics *dynamics, double step, const Point *from,
+              Point *to) {
+  const double outer = outer_share * step;
+  kick_and_drift(dynamics, outer, step / 2, from, to);
+  evaluate(dynamics, &to->site);
+  kick_and_drift(dynamics, step - 2 * outer, step / 2, to, to);
+  evaluate(dynamics, &to->site);
+  to->energy = kick(&dynamics->metric, outer, to) - to->site.log_density;
 }
 
 // Under a constant metric the displacement is the integral of the velocity, so

@@ -32,6 +32,8 @@ Point point_new(const Metric *metric, double **work);
 void point_launch(const Dynamics *dynamics, const Site *site, Rng *rng,
                   Point *point);
 
+enum { GRADIENTS_PER_STEP = 2 };
+
 // One step, backwards if `step` is negative. The energy is not finite if the
 // density or its gradient is not.
 void leapfrog(const Dynamics *dynamics, double step, const Point *from,

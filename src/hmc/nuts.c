@@ -102,7 +102,7 @@ void nuts_update(const NutsSettings *settings, const Target *target,
   const Transition transition =
       trajectory_run(&sampler.dynamics, state->step, settings->limits, site,
                      rng, sampler.work);
-  state->n_gradients += transition.n_steps;
+  state->n_gradients += GRADIENTS_PER_STEP * transition.n_steps;
   if (state->iterations < state->warmup)
     warm_up(&sampler, transition.acceptance);
   else

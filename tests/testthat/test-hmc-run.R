@@ -91,8 +91,9 @@ test_that("divergences and short trees are counted and reported", {
     withNimbleOptions(list(verbose = TRUE), capture_messages(mcmc$run(20, ...)))
   }
   wild <- pump_hmc(adaptive = FALSE, epsilon = 100)
-  expect_match(notes(wild), "`alpha`.*20 of 20 .* diverged")
-  expect_match(notes(wild, reset = FALSE), "20 of 20")
+  both <- c(notes(wild), notes(wild, reset = FALSE))
+  expect_length(both, 2)
+  expect_match(both, "`alpha`.*20 of 20 .* diverged")
   expect_equal(wild$samplerFunctions[[1]]$numDivergences, 40)
   slow <- pump_hmc(adaptive = FALSE, epsilon = 1e-4, maxTreeDepth = 2)
   expect_match(notes(slow), "20 of 20 .* cut short")
