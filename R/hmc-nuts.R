@@ -103,9 +103,9 @@ warmup_length <- function(control, niter, nburnin) {
 # Fitting directions costs the cube of the lesser of `size` and twice the draws
 # that are kept. Those must also fit in memory.
 nuts_settings <- function(control, size) {
-  kept <- min(if (size <= 128L) 256L else 64L, 2^22 %/% size)
+  kept <- min(200L, 2^22 %/% size)
   adapts <- control$adaptive && control$adaptM
-  rank <- if (adapts && kept >= 16L && size > 1L) {
+  rank <- if (adapts && kept >= 30L && size > 1L) {
     min(control$maxRank, size, kept)
   } else {
     0L

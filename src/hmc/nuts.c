@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "hmc/climb.h"
+
 typedef struct {
   const NutsSettings *settings;
   NutsState *state;
@@ -33,6 +35,8 @@ static void begin(Sampler *sampler) {
   const Window first =
       window_at(settings->timetable, (int)sampler->state->warmup, 0);
   Metric *metric = &sampler->dynamics.metric;
+  if (first.end > 0)
+    climb(sampler->dynamics.target, sampler->site, sampler->work);
   // One gradient is a rough guide to scale, until there are draws.
   if (settings->adapts_metric && !settings->has_metric && first.end > 0)
     for (int i = 0; i < metric->size; i++)

@@ -19,19 +19,22 @@ Window window_at(Timetable timetable, int warmup, int iteration) {
   opening -= opening % SHORT_WINDOW;
   if (iteration < opening) {
     const int start = iteration - iteration % SHORT_WINDOW;
-    return (Window){start, start + SHORT_WINDOW, true};
+    return (Window){start, start + SHORT_WINDOW, true, false};
   }
   for (int64_t start = opening;; start += length, length *= 2) {
     // A window takes the rest if the next would not fit.
     const int64_t end = start + 3 * length > last ? last : start + length;
-    if (iteration < end) return (Window){(int)start, (int)end, false};
+    if (iteration < end)
+      return (Window){(int)start, (int)end, false, end == last};
   }
 }
 
 int window_kept(Window window, const Memory *memory) {
   const int length = window.end - window.start;
   if (window.is_opening) return 0;
-  return length < memory->capacity ? length : memory->capacity;
+  // A fit costs the cube of this, and only the last one is used for long.
+  const int most = window.is_last ? memory->capacity : memory->capacity / 3;
+  return length < most ? length : most;
 }
 
 // Welford's running means, followed by their sums of squares.

@@ -16,7 +16,7 @@ typedef struct {
 // Iterations from `start` up to `end`, counting from 0. Empty in the closing.
 typedef struct {
   int start, end;
-  bool is_opening;
+  bool is_opening, is_last;
 } Window;
 
 Window window_at(Timetable timetable, int warmup, int iteration);

@@ -36,7 +36,7 @@ static double evaluate(void *context, const double *position,
 }
 
 static Target target_of(const Batch *batch) {
-  enum { COST_OF_A_CALL = 2000, COST_OF_A_NODE = 20 };
+  enum { COST_OF_A_CALL = 2000, COST_OF_A_NODE = 35 };
   Density *density = batch->class->density;
   return (Target){density->size,
                   COST_OF_A_CALL + (double)COST_OF_A_NODE * batch->n_positions,

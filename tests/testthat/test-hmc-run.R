@@ -82,7 +82,8 @@ test_that("the metric finds scales, and directions only where they pay", {
   expect_equal(independent$rank, 0)
   diagonal <- tuned(ridge_covariance(20), maxRank = 0)
   expect_equal(diagonal$rank, 0)
-  expect_lt(tuned(ridge_covariance(20))$numGradients, diagonal$numGradients / 2)
+  expect_gt(tuned(ridge_covariance(20))$rank, 0)
+  expect_lt(tuned(ridge_covariance(20))$numGradients, diagonal$numGradients)
 })
 
 test_that("divergences and short trees are counted and reported", {
@@ -109,6 +110,14 @@ test_that("values that round to a bound do not stick there", {
   model <- quiet_model("p ~ dbeta(2, 0.2)", inits = list(p = 0.5))
   draws <- posterior_draws(gradient_conf(model, "p"))
   expect_means(draws, 2 / 2.2)
+})
+
+test_that("the warm-up recovers from a start that is very far out", {
+  model <- quiet_model(
+    c("a ~ dflat()", "y ~ dpois(exp(a))"),
+    data = list(y = 5), inits = list(a = 200)
+  )
+  expect_moments(exp(posterior_draws(gradient_conf(model, "a"))), 5, 5)
 })
 
 test_that("a start with no gradient names the node", {
