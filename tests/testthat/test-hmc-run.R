@@ -5,7 +5,7 @@ test_that("a saved MCMC gives the draws of an unbroken run", {
         pump_model(), c("alpha", "theta"), type,
         warmupMode = "iterations", warmup = 300
       )
-      if (type == "barker") conf$addSampler("beta", "slice")
+      conf$addSampler("beta", "slice")
       quiet_mcmc(conf)
     }
     whole <- run_draws(build(), 500)
@@ -17,6 +17,14 @@ test_that("a saved MCMC gives the draws of an unbroken run", {
     }
     expect_identical(as.matrix(mcmc$mvSamples), whole)
   }
+})
+
+test_that("a lone sampler resumes without the gradient that it had kept", {
+  build <- function() pump_hmc(warmupMode = "iterations", warmup = 100)
+  mcmc <- build()
+  run_draws(mcmc, 60)
+  quietly(mcmc$run(140, reset = FALSE))
+  expect_identical(as.matrix(mcmc$mvSamples), run_draws(build(), 200))
 })
 
 test_that("a continued run sees new values and new data", {
