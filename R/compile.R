@@ -86,12 +86,13 @@ compile_model <- function(state) {
 
 # One call's work: the `units` asked for, the `copies` made so far, the
 # `project` that they join, the model that the user has `chosen`, and the
-# `models` that any of them uses.
+# `models` that any of them uses. A job that `is_in_place` shares models and
+# modelValues with the originals, which do not learn of their copies.
 new_job <- function(project = NULL, reset = FALSE) {
   job <- list2env(parent = emptyenv(), list(
     copies = utils::hashtab("address"), project = new.env(parent = emptyenv()),
     models = new.env(parent = emptyenv()), reuses = !reset,
-    units = utils::hashtab("address")
+    units = utils::hashtab("address"), is_in_place = FALSE
   ))
   if (is.model(project)) {
     job$project <- compiled_model(state_of(project), job)
@@ -106,7 +107,7 @@ new_job <- function(project = NULL, reset = FALSE) {
 compiled_model <- function(model, job) {
   if (!is.null(model$token) && identical(job$chosen$origin, model$token)) {
     model <- job$chosen
-  } else if (!model$is_compiled) {
+  } else if (!model$is_compiled && !job$is_in_place) {
     model <- model$compiled %||% compile_model(model)
   }
   job$models$all <- unique(c(job$models$all, model))
@@ -128,7 +129,7 @@ compile_value <- function(x, job) {
     copy_object
   } else if (inherits(x, "lithe_mcmc")) {
     copy_mcmc
-  } else if (is_model_values(x)) {
+  } else if (is_model_values(x) && !job$is_in_place) {
     copy_model_values
   }
   if (!is.null(copier)) {
@@ -169,7 +170,8 @@ shared_copy <- function(state, job, fill) {
     project = job$project, models = job$models
   )
   fill(copy, state, job)
-  state$compiled <- copy
+  if (!job$is_in_place) state$compiled <- copy
+  copy
 }
 
 copy_model_values <- function(copy, state, job) {

@@ -13,12 +13,12 @@ r_call_spec <- function(f, types, result) {
   )
 }
 
-# Calls the R function that `find(object)` gives.
-call_r <- function(cx, find, values, type) {
+# Calls the R function that `find(object)` gives. Errors use the `name`.
+call_r <- function(cx, find, values, type, name = NULL) {
   types <- lapply(values, type_of)
   passed <- unlist(Map(leaf_registers, list(cx), values, types))
   link <- add_link(cx, function(object) {
-    list(spec = r_call_spec(find(object), types, type))
+    list(spec = c(r_call_spec(find(object), types, type), name = name))
   })
   result <- new_value(cx, type)
   returned <- vapply(leaves_of(result), `[[`, 0L, "reg")
@@ -53,7 +53,7 @@ r_form <- function(f, type, functions = character()) {
       # Named in any case, so that further arguments cannot take their places.
       bound[setdiff(functions, names(bound))] <- "NULL"
       function(...) do.call(f, c(bound, list(...)))
-    }, compile_all(cx, arguments[!is_function]), type)
+    }, compile_all(cx, arguments[!is_function]), type, head_name(code))
   }
 }
 

@@ -155,7 +155,6 @@ control_forms <- function() {
     "||" = compile_short_circuit,
     return = compile_return,
     nimSwitch = compile_switch,
-    ADbreak = function(cx, code) compile(cx, code[[2L]]),
     invisible = function(cx, code) {
       if (length(code) > 1L) compile(cx, code[[2L]]) else void_type
     },
@@ -169,7 +168,7 @@ special_forms <- function() {
   cached(method_cache, "special_forms", {
     forms <- c(
       control_forms(), place_forms(), array_forms(), math_forms(),
-      model_forms(), r_forms()
+      model_forms(), r_forms(), derivs_forms()
     )
     c(forms, stats::setNames(forms[dsl_names], names(dsl_names)))
   })
@@ -233,6 +232,7 @@ is_borrowed <- function(value) {
 has_effects <- function(cx, code) {
   any(vapply(calls_in(code), function(call) {
     name <- head_name(call)
-    name %in% c("", names(tasks)) || !is.null(callee_named(cx, name))
+    name %in% c("", names(tasks), "derivs", "nimDerivs") ||
+      !is.null(callee_named(cx, name))
   }, NA))
 }

@@ -132,8 +132,7 @@ declare <- function(name, def) {
 #' * `rankSample()` draws `size` indices, in rising order, into `output`.
 #' * `run.time()` gives the seconds that `code` takes.
 #' * `extractControlElement()` reads a sampler's option, in setup code.
-#' * `checkInterrupt()` and `ADbreak()` have no effect: every loop can be
-#'   interrupted.
+#' * `checkInterrupt()` has no effect: every loop can be interrupted.
 #'
 #' @param ... Strings and numbers to write; or, for `nimSwitch()`, expressions.
 #' @param paramID,IDoptions A number, and a vector of numbers.
@@ -208,10 +207,6 @@ wall_seconds <- function() as.double(Sys.time())
 #' @rdname nimPrint
 #' @export
 checkInterrupt <- function() invisible()
-
-#' @rdname nimPrint
-#' @export
-ADbreak <- function(x) x # nolint: object_name_linter.
 
 #' @rdname nimPrint
 #' @export

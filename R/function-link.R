@@ -85,14 +85,14 @@ find_variant <- function(object, source) {
 link_state <- new.env(parent = emptyenv())
 
 # Evaluates `expr`, and then compiles all that it linked as one C file.
-linking <- function(expr) {
+linking <- function(expr, native = isTRUE(getNimbleOption("native"))) {
   if (!is.null(link_state$waiting)) {
     return(expr)
   }
   link_state$waiting <- list()
   on.exit(link_state$waiting <- NULL)
   force(expr)
-  if (isTRUE(getNimbleOption("native"))) make_native(link_state$waiting)
+  if (native) make_native(link_state$waiting)
   expr
 }
 
@@ -116,15 +116,18 @@ link_routine <- function(routine, object, source) {
   signature <- signature_of(source, object$members)
   spec <- list(
     parameters = leaf_codes(signature$parameters),
-    results = leaf_codes(result_types(signature))
+    results = leaf_codes(result_types(signature)),
+    twin = list2env(list(kept = NULL), parent = emptyenv())
   )
   if (!is.null(source$foreign)) {
+    spec$twin$name <- quoted(source$foreign$name)
     foreign <- link_foreign(source, signature, object$members)
     return(.Call(C_routine_link, routine, c(spec, foreign)))
   }
   found <- find_variant(object, source)
   spec <- c(spec, found$variant$code, list(links = found$links))
   .Call(C_routine_link, routine, spec)
-  linked <- list(routine = routine, variant = found$variant)
+  spec$twin$variant <- found$variant
+  linked <- list(routine = routine, variant = found$variant, twin = spec$twin)
   link_state$waiting[[length(link_state$waiting) + 1L]] <- linked
 }

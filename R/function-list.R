@@ -95,6 +95,13 @@ double_fields <- function(...) {
 #' @export
 eigenNimbleList <- double_fields(values = 1, vectors = 2)
 
+#' @rdname nimDerivs
+#' @format NULL
+#' @export
+ADNimbleList <- double_fields( # nolint: object_name_linter.
+  value = 1, jacobian = 2, hessian = 3
+)
+
 #' @rdname nimbleList
 #' @format NULL
 #' @export

@@ -96,7 +96,7 @@ nodes_form <- function(task) {
       groups <- grouped_nodes(object, state, pick, task)
       list(spec = list(
         kind = "nodes", engine = definition_of(state)$engine,
-        store = store_of(handle),
+        store = store_of(handle), model = state,
         task = tasks[[task]], observed = if (!with_data) data_flags_of(state),
         nodes = as_groups(
           unlist(groups, use.names = FALSE) - 1L, lengths(groups), pick

@@ -5,12 +5,16 @@ exact_operations <- c(
   "add", "sub", "mul", "div", "neg", "square", "sqrt", "abs"
 )
 
-# C that ends in `else`, or "". `r` names the call's registers.
-c_short_cut <- function(link, r) {
+# C that ends in `else`, or "". `r` names the call's registers. Code that
+# `records` has its own sums and products.
+c_short_cut <- function(link, r, records) {
   # Only a link that is the same for every object can be printed.
   spec <- if (is.null(link$make)) link$spec
   if (identical(spec$kind, "map")) {
     return(c_small_map(spec, r))
+  }
+  if (records && isTRUE(spec[["name"]] %in% c("sum", "matmul"))) {
+    return("")
   }
   attempt <- if (isTRUE(spec$kind %in% c("helper", "dense"))) c_attempt(spec, r)
   if (length(attempt) == 1L) sprintf("if (%s) {} else", attempt) else ""

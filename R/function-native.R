@@ -24,7 +24,7 @@ immediate_operands <- list(
   set_member = 2L, clear = 2L
 )
 
-c_command <- function(command, variant) {
+c_command <- function(command, variant, records) {
   operands <- as.integer(command$operands)
   if (command$op == "label") {
     return(sprintf("L%d:;", operands))
@@ -33,8 +33,9 @@ c_command <- function(command, variant) {
   if (command$op == "call") {
     link <- operands[[1L]]
     registers <- operands[-(1:2)]
+    names <- sprintf("r%d", registers)
     return(paste(
-      line, c_short_cut(variant$links[[link + 1L]], sprintf("r%d", registers)),
+      line, c_short_cut(variant$links[[link + 1L]], names, records),
       c_call(link, operands[[2L]], registers, variant$banks)
     ))
   }
@@ -59,8 +60,9 @@ c_call <- function(link, n_results, registers, banks) {
   )
 }
 
-c_body <- function(variant) {
-  cached(variant, "text", {
+# One that `records` is the routine's twin.
+c_body <- function(variant, records = FALSE) {
+  cached(variant, if (records) "twin_text" else "text", {
     banks <- variant$banks
     initial <- sprintf("%.0f", variant$initial)
     initial[banks == "real"] <- c_number(variant$initial[banks == "real"])
@@ -68,7 +70,8 @@ c_body <- function(variant) {
       "(Runtime *runtime, Slot *io, Array *frame, void *const *link) {",
       "int line = 0; ptrdiff_t fuel = LOOPS_BETWEEN_POLLS;",
       sprintf("%sr%d = %s;", c_types[banks], seq_along(banks) - 1L, initial),
-      vapply(variant$commands, c_command, "", variant), "}"
+      vapply(variant$commands, c_command, "", variant, records),
+      if (records) "} // twin" else "}"
     ))
   })
 }
@@ -114,16 +117,25 @@ build_library <- function(code, compiler, extension, symbols,
 # Gives native code to the `waiting` routines. Where there is no working
 # compiler they stay on the evaluator, with the same results.
 make_native <- function(waiting) {
+  bodies <- native_bodies(vapply(waiting, function(x) c_body(x$variant), ""))
+  for (k in seq_along(waiting)) {
+    .Call(C_routine_set_native, waiting[[k]]$routine, bodies[[k]])
+    waiting[[k]]$twin$is_native <- TRUE
+  }
+}
+
+# The address of each body, or NULL.
+native_bodies <- function(texts, records = FALSE) {
   loaded <- cached(native_state, "bodies", utils::hashtab())
   if (length(loaded) > most_kept_bodies) utils::clrhash(loaded)
-  texts <- vapply(waiting, function(x) c_body(x$variant), "")
   fresh <- Filter(function(text) is.null(loaded[[text]]), unique(texts))
   should_build <- length(fresh) > 0L && is.null(native_state$broken)
   compiler <- if (should_build) find_compiler("CC")
   if (!is.null(compiler)) {
     symbols <- sprintf("routine_%d", seq_along(fresh))
     code <- c(
-      "#include \"lithe/small.h\"", "#define FAIL return line",
+      sprintf("#include \"lithe/%s.h\"", c("small", if (records) "record")),
+      "#define FAIL return line",
       "#define GO(label) goto L##label", paste0("int ", symbols, fresh)
     )
     addresses <- tryCatch(build_library(code, compiler, ".c", symbols),
@@ -137,7 +149,5 @@ make_native <- function(waiting) {
     )
     for (k in seq_along(addresses)) loaded[[fresh[[k]]]] <- addresses[[k]]
   }
-  for (k in seq_along(waiting)) {
-    .Call(C_routine_set_native, waiting[[k]]$routine, loaded[[texts[[k]]]])
-  }
+  lapply(texts, function(text) loaded[[text]])
 }

@@ -83,7 +83,8 @@ fault_messages <- list(
     "The function returned {a} numbers, but the model has room for {b}.",
     "Give its result a node of its own."
   )),
-  exception = c("external", "The external function threw a C++ exception.")
+  exception = c("external", "The external function threw a C++ exception."),
+  derivative = c("derivative", "{a} has no derivative.")
 )
 
 # Called from C.

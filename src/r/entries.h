@@ -23,6 +23,7 @@
   X(routine_link, 2)                                                           \
   X(routine_set_native, 2)                                                     \
   X(routine_call, 2)                                                           \
+  X(routine_derivatives, 4)                                                    \
   X(operation_names, 0)                                                        \
   X(member_new, 3)                                                             \
   X(member_set, 2)                                                             \

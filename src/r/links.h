@@ -16,6 +16,19 @@ typedef struct {
 
 LinkedRoutine *routine_of(SEXP pointer);
 
+Body *body_at(SEXP address);
+Body call_first_link;
+
+// Lends the arguments to `io`, converting into `kept` those that need it.
+bool lend_arguments(const LinkedRoutine *linked, SEXP arguments, SEXP kept,
+                    Slot *io, Array *view);
+
+// Asks R for the form of a linked routine that records.
+bool make_twin(Routine *routine);
+
+// The twin of a model's `calculate`, which R differentiates.
+Callee *recorded_calculation_new(Callee *plain, SEXP spec, Pool *pool);
+
 // A callee, an array or a number's address, as the spec's `kind` says.
 void *read_link(SEXP spec, LinkedRoutine *owner);
 

@@ -34,6 +34,7 @@ SEXP r_routine_new(void) {
   linked->spec = R_NilValue;
   linked->routine.native = unlinked;
   linked->routine.line_text = no_lines;
+  linked->routine.make_twin = make_twin;
   routine_prepare(&linked->routine);
   R_SetExternalPtrAddr(pointer, linked);
   UNPROTECT(1);
@@ -81,15 +82,15 @@ static void read_links(LinkedRoutine *linked, SEXP spec) {
   routine->n_written = Rf_length(written);
 }
 
-static int call_first_link(Runtime *runtime, Slot *io, Array *frame,
-                           void *const *link) {
+int call_first_link(Runtime *runtime, Slot *io, Array *frame,
+                    void *const *link) {
   (void)frame;
   Callee *callee = link[0];
   return !callee->run(callee, runtime, io);
 }
 
 // Through `void (*)(void)`, the one cast that compilers accept silently.
-static Body *body_at(SEXP address) {
+Body *body_at(SEXP address) {
   return (Body *)(void (*)(void))R_ExternalPtrAddrFn(address);
 }
 
@@ -128,9 +129,8 @@ SEXP r_operation_names(void) {
   return names;
 }
 
-// Lends the arguments to `io`, converting into `kept` those that need it.
-static bool lend_arguments(const LinkedRoutine *linked, SEXP arguments,
-                           SEXP kept, Slot *io, Array *view) {
+bool lend_arguments(const LinkedRoutine *linked, SEXP arguments, SEXP kept,
+                    Slot *io, Array *view) {
   const int *code = INTEGER(field(linked->spec, "parameters"));
   const bool may_write = !Rf_isNull(field(linked->spec, "external"));
   for (int k = 0; k < Rf_length(arguments); k++, code += 2) {

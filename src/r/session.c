@@ -7,6 +7,8 @@
 #include <setjmp.h>
 #include <string.h>
 
+#include "routine/record.h"
+
 static bool rng_is_open;
 static SEXP unwind_token;
 
@@ -148,6 +150,8 @@ static void end_visit(void *data) {
   Session *session = the_session();
   session->rng = visit->outer.rng;
   session->in_model = visit->outer.in_model;
+  while (session->arena != visit->outer.arena) recording_close(session);
+  session->runtime.tape = visit->outer.runtime.tape;
   if (visit->has_returned) return;
   routine_unwind(session, visit->outer.running);
   show_r_the_state(session);
@@ -159,6 +163,7 @@ void session_run(Callee *callee, Slot *io) {
   Visit visit = {callee, io, *session, false};
   session->rng = &from_r;
   session->in_model = false;
+  session->runtime.tape = NULL;
   R_ExecWithCleanup(run_visit, &visit, end_visit, &visit);
 }
 
@@ -174,8 +179,9 @@ void session_leave(void) {
   SEXP code = PROTECT(Rf_ScalarInteger((int)failure.fault));
   SEXP one = PROTECT(Rf_ScalarReal(failure.one));
   SEXP other = PROTECT(Rf_ScalarReal(failure.other));
-  Rf_eval(
-      PROTECT(Rf_lang5(Rf_install("abort_routine"), code, one, other, line)),
-      package);
-  UNPROTECT(7);
+  SEXP subject = PROTECT(failure.subject ? Rf_mkString(failure.subject) : one);
+  Rf_eval(PROTECT(Rf_lang5(Rf_install("abort_routine"), code, subject, other,
+                           line)),
+          package);
+  UNPROTECT(8);
 }

@@ -24,14 +24,6 @@ void session_run(Callee *callee, Slot *io);
 // generator as they now are, and then any error is raised.
 void session_leave(void);
 
-// A member of an object: a number or an array that R's copy follows.
-struct Member {
-  Array array;
-  double number;
-  int type, rank;
-  SEXP env, symbol; // `env` is R's NULL for a constant
-};
-
 // A leaf's type, as R codes it.
 typedef enum { LEAF_DOUBLE, LEAF_INTEGER, LEAF_LOGICAL } LeafType;
 

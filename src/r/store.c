@@ -28,8 +28,8 @@ SEXP r_store_set(SEXP pointer, SEXP values, SEXP log_prob, SEXP n_rows,
   SEXP kept = R_ExternalPtrProtected(pointer);
   if (store->values != REAL(values))
     R_SetExternalPtrProtected(pointer, Rf_list3(values, log_prob, kept));
-  *store =
-      (Store){REAL(values), NULL, Rf_asInteger(n_rows), INTEGER(layout)[1]};
+  *store = (Store){REAL(values), NULL, Rf_asInteger(n_rows), INTEGER(layout)[1],
+                   INTEGER(layout)[0]};
   if (store->n_rows == 0) return R_NilValue;
   store->log_prob =
       Rf_isNull(log_prob) ? REAL(values) + INTEGER(layout)[0] : REAL(log_prob);

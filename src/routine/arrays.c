@@ -156,6 +156,7 @@ static bool symmetrise(Callee *self, Runtime *runtime, Slot *io) {
 }
 
 const HelperEntry array_helpers[] = {{"copy", copy},
+                                     {"detach", copy},
                                      {"move", move},
                                      {"overwrite", overwrite},
                                      {"unbox", unbox},

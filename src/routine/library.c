@@ -3,8 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "vm/dense-ops.h"
-
 Callee *helper_new(const char *name, const int *code, int n_codes, Pool *pool) {
   const HelperEntry *const tables[] = {array_helpers, sequence_helpers,
                                        subset_helpers, summary_helpers};
@@ -19,14 +17,7 @@ Callee *helper_new(const char *name, const int *code, int n_codes, Pool *pool) {
   return NULL;
 }
 
-typedef struct {
-  Callee callee;
-  const DenseOp *op;
-  const int *ranks;
-  bool takes_empty;
-} DenseCallee;
-
-static Dense read_dense(const Slot *slot, int rank) {
+Dense read_dense(const Slot *slot, int rank) {
   if (rank == 0) return (Dense){&slot->real, {0, 1, 1}};
   const Array *array = slot->array;
   const int rows = (int)array->dim[0];

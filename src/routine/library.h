@@ -6,6 +6,7 @@
 #include "math/distribution-calls.h"
 #include "math/elementwise.h"
 #include "routine/runtime.h"
+#include "vm/dense-ops.h"
 #include "vm/pool.h"
 
 // A callee that R specialises with a few integers.
@@ -42,12 +43,27 @@ typedef struct {
 
 ScalarFunction *scalar_function_new(const char *name, int arity, Pool *pool);
 
+enum { MAP_BLOCK = 256, MAP_ROOM = MAP_BLOCK + LANE_PADDING };
+
+// The function of up to a block of numbers. `out` must allow for an overrun.
+void run_step(ScalarFunction *step, Runtime *runtime, int n, double *out,
+              const Lanes *arg);
+
 // Elementwise steps over arrays: io is the result, the length wanted if the one
 // step draws, and then the leaves. `code` has a flag for each leaf that is an
 // array, and then each step's operands: a leaf's number or, after those, a
 // step's.
 Callee *map_new(ScalarFunction **step, int n_steps, int n_leaves,
                 const int *code, Pool *pool);
+
+typedef struct {
+  Callee callee;
+  const DenseOp *op;
+  const int *ranks;
+  bool takes_empty;
+} DenseCallee;
+
+Dense read_dense(const Slot *slot, int rank);
 
 // `ranks` are those of the result and then of each operand.
 Callee *dense_callee_new(const char *name, const int *ranks, int arity,

@@ -1,12 +1,11 @@
 // A chain of elementwise steps over arrays, run a block at a time so that no
 // step leaves a whole array behind.
-#include "routine/library.h"
-
-enum { MAP_BLOCK = 256, MAP_ROOM = MAP_BLOCK + LANE_PADDING };
+#include "routine/record.h"
 
 typedef struct {
   Callee callee;
   ScalarFunction **step;
+  RecordedFunction **recorded; // by step; NULL unless this map records
   int n_steps, n_leaves;
   const int *is_array, *operands;
   bool draws, recycles_freely;
@@ -83,8 +82,8 @@ static Lanes leaf_lanes(const Array *array, ptrdiff_t first, int n,
   return (Lanes){room, 1};
 }
 
-static void run_step(ScalarFunction *step, Runtime *runtime, int n, double *out,
-                     const Lanes *arg) {
+void run_step(ScalarFunction *step, Runtime *runtime, int n, double *out,
+              const Lanes *arg) {
   if (step->kernel) {
     step->kernel(n, out, arg);
     return;
@@ -124,8 +123,11 @@ static bool run(Callee *self, Runtime *runtime, Slot *io) {
       Lanes arg[MAX_OPERANDS];
       for (int k = 0; k < map->step[s]->arity; k++)
         arg[k] = map->lanes[*operand++];
-      run_step(map->step[s], runtime, n,
-               s == map->n_steps - 1 ? result->at + first : room, arg);
+      double *out = s == map->n_steps - 1 ? result->at + first : room;
+      if (!map->recorded)
+        run_step(map->step[s], runtime, n, out, arg);
+      else if (!record_step(map->recorded[s], runtime, n, out, arg))
+        return false;
       map->lanes[map->n_leaves + s] = (Lanes){room, 1};
     }
   }
@@ -147,5 +149,14 @@ Callee *map_new(ScalarFunction **step, int n_steps, int n_leaves,
                .room = POOL_NEW(pool, double, n_values *MAP_ROOM),
                .lanes = POOL_NEW(pool, Lanes, n_values),
                .size = POOL_NEW(pool, ptrdiff_t, n_values)};
+  return &map->callee;
+}
+
+Callee *recorded_map_new(const Callee *plain, RuleBook *books, Pool *pool) {
+  Map *map = POOL_NEW(pool, Map, 1);
+  *map = *(const Map *)plain;
+  map->recorded = POOL_NEW(pool, RecordedFunction *, map->n_steps);
+  for (int s = 0; s < map->n_steps; s++)
+    map->recorded[s] = recorded_function_new(map->step[s], &books[s], pool);
   return &map->callee;
 }

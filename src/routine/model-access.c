@@ -12,11 +12,6 @@ typedef struct {
   Pool *pool;
 } Picker;
 
-typedef struct {
-  const int *entry;
-  int count;
-} Picked;
-
 static bool check_name(Runtime *runtime, double index, int n_names) {
   return (index >= 1 && index < n_names + 1.0) ||
          runtime->raise(runtime,
@@ -74,6 +69,11 @@ static Picked drop_skipped(NodesCallee *callee, Picked nodes) {
   for (int i = 0; i < nodes.count; i++)
     if (callee->skipped[nodes.entry[i]] == 0) kept[count++] = nodes.entry[i];
   return (Picked){kept, count};
+}
+
+bool nodes_callee_pick(Callee *self, Runtime *runtime, const Slot *io,
+                       Picked *nodes) {
+  return pick(&((NodesCallee *)self)->picker, runtime, io + 1, nodes);
 }
 
 // A bad random index leaves NaN, by which a sampler rejects its proposal.

@@ -10,6 +10,7 @@
 typedef struct {
   double *values, *log_prob;
   ptrdiff_t n_rows, row_size;
+  ptrdiff_t n_values; // in a row; the rest are log densities
 } Store;
 
 // `row` counts from 1.
@@ -30,10 +31,19 @@ typedef struct {
   Picking picking;
 } Groups;
 
+typedef struct {
+  const int *entry;
+  int count;
+} Picked;
+
 // Leaves out the nodes that `skipped`, if given, flags at the time of the call.
 // io: total, pick
 Callee *nodes_callee_new(const Model *model, const Store *store, Task task,
                          Groups nodes, const double *skipped, Pool *pool);
+
+// The nodes that a call with this `io` would work on.
+bool nodes_callee_pick(Callee *self, Runtime *runtime, const Slot *io,
+                       Picked *nodes);
 
 // A view needs the cells to be in a row.
 typedef enum { CELLS_READ, CELLS_WRITE, CELLS_VIEW } CellsUse;

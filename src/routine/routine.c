@@ -1,8 +1,8 @@
 #include "routine/routine.h"
 
-#include <math.h>
 #include <stdlib.h>
-#include <string.h>
+
+#include "routine/record.h"
 
 // Bytes of C stack. The cost of a call is the evaluator's, which is the larger,
 // so a recursion goes equally deep with or without native code.
@@ -21,6 +21,14 @@ static bool has_stack_for(Session *session, int cost) {
          session->runtime.poll(&session->runtime);
 }
 
+void routine_note_writes(Routine *routine, Session *session) {
+  if (routine->n_written > 0 && !routine->is_listed) {
+    routine->is_listed = true;
+    routine->next_listed = session->wrote;
+    session->wrote = routine;
+  }
+}
+
 static Frame *enter(Routine *routine, Session *session) {
   Frame **place = routine->next_frame;
   if (!*place) {
@@ -30,11 +38,7 @@ static Frame *enter(Routine *routine, Session *session) {
     (*place)->routine = routine;
     (*place)->place = place;
   }
-  if (routine->n_written > 0 && !routine->is_listed) {
-    routine->is_listed = true;
-    routine->next_listed = session->wrote;
-    session->wrote = routine;
-  }
+  routine_note_writes(routine, session);
   Frame *frame = *place;
   frame->caller = session->running;
   session->running = frame;
@@ -60,7 +64,8 @@ static bool run(Callee *self, Runtime *runtime, Slot *io) {
   Frame *frame = enter(routine, session);
   if (!frame) return fault(runtime, FAULT_MEMORY, routine->n_arrays, 0);
   const int line =
-      routine->native
+      runtime->tape ? record_routine(routine, runtime, io, frame->array)
+      : routine->native
           ? routine->native(runtime, io, frame->array, routine->link)
           : routine_evaluate(routine, runtime, io, frame->array);
   routine_unwind(session, frame->caller);
@@ -89,75 +94,4 @@ void routine_free(Routine *routine) {
     free(routine->frames);
     routine->frames = deeper;
   }
-}
-
-typedef struct {
-  UserFunction function;
-  Routine *routine;
-  Session *session;
-  const int *ranks;
-  int n_arguments;
-} ModelFunction;
-
-// A model is calculated before it has values, and samplers propose nonsense.
-static bool is_due_to_missing_value(const Failure *failure) {
-  return failure->fault == FAULT_MISSING_CONDITION ||
-         ((failure->fault == FAULT_MISSING_INDEX ||
-           failure->fault == FAULT_RANGE) &&
-          isnan(failure->one + failure->other));
-}
-
-static bool call_with(const ModelFunction *function, const UserCall *call) {
-  Array view[MOST_USER_OPERANDS];
-  Slot io[MOST_USER_OPERANDS + 1];
-  Routine *routine = function->routine;
-  Runtime *runtime = &function->session->runtime;
-  io[0].array = &routine->result;
-  for (int k = 0; k < function->n_arguments; k++) {
-    const UserOperand *operand = &call->operand[k];
-    const int rank = function->ranks[k + 1];
-    if (rank == 0) {
-      io[k + 1].real = operand->at[0];
-      continue;
-    }
-    io[k + 1].array = &view[k];
-    view[k] = (Array){(double *)operand->at, operand->size, .rank = rank};
-    for (int d = 0; d < rank; d++) view[k].dim[d] = operand->extent[d];
-  }
-  if (!run(&routine->callee, runtime, io)) return false;
-  const bool is_scalar = function->ranks[0] == 0;
-  const ptrdiff_t size = is_scalar ? 1 : routine->result.size;
-  if (size != call->size) {
-    fault(runtime, FAULT_RESULT_SIZE, size, call->size);
-    function->session->failure.line = routine->line_text[0];
-    return false;
-  }
-  memcpy(call->out, is_scalar ? &io[0].real : routine->result.at,
-         (size_t)size * sizeof(double));
-  return true;
-}
-
-static bool call_from_model(const UserFunction *self, const UserCall *call) {
-  const ModelFunction *function = (const ModelFunction *)self;
-  Session *session = function->session;
-  Rng *const rng = session->rng;
-  const bool in_model = session->in_model;
-  session->rng = call->rng;
-  session->in_model = true;
-  const bool done = !session->failure.fault && call_with(function, call);
-  session->rng = rng;
-  session->in_model = in_model;
-  if (done) return true;
-  for (int e = 0; e < call->size; e++) call->out[e] = NAN;
-  if (is_due_to_missing_value(&session->failure))
-    session->failure = (Failure){0};
-  return !session->failure.fault;
-}
-
-UserFunction *routine_for_model(Routine *routine, Session *session,
-                                const int *ranks, int n_arguments, Pool *pool) {
-  ModelFunction *function = POOL_NEW(pool, ModelFunction, 1);
-  *function = (ModelFunction){
-      {call_from_model, ranks}, routine, session, ranks, n_arguments};
-  return &function->function;
 }

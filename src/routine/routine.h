@@ -20,7 +20,15 @@ struct Frame {
   Array array[];
 };
 
-typedef struct Member Member;
+// A member of an object: a number or an array that R's copy follows.
+typedef struct {
+  Array array;
+  double number;
+  int type, rank;
+  void *env, *symbol; // R's; `env` is R's NULL for a constant
+} Member;
+
+typedef struct Twin Twin;
 
 struct Routine {
   Callee callee;
@@ -38,9 +46,13 @@ struct Routine {
   bool is_listed; // in the session's `wrote`
   Routine *next_listed;
   Array result; // for callers that have nowhere to keep an array
+  Twin *twin;   // the form that records, made when it is first needed
+  bool (*make_twin)(Routine *routine);
 };
 
 void routine_prepare(Routine *routine);
+// Notes that R's copies of the routine's members are out of date.
+void routine_note_writes(Routine *routine, Session *session);
 // Ends the activations that began after `kept`.
 void routine_unwind(Session *session, const Frame *kept);
 // Frees the arrays of more than `size` elements in frames that are not in use.

@@ -11,7 +11,7 @@ enum { WORK_BETWEEN_POLLS = 1 << 20 };
 
 static bool note_fault(Runtime *runtime, Fault kind, double one, double other) {
   Failure *failure = &session_of(runtime)->failure;
-  if (!failure->fault) *failure = (Failure){kind, one, other, NULL};
+  if (!failure->fault) *failure = (Failure){kind, one, other, NULL, NULL};
   return false;
 }
 
@@ -28,7 +28,7 @@ static void multiply(int rows, int inner, int cols, const double *a,
 
 Session session_new(bool (*is_interrupted)(void), void (*open_r_rng)(void)) {
   return (Session){
-      .runtime = {WORK_BETWEEN_POLLS, poll_host, note_fault, multiply},
+      .runtime = {WORK_BETWEEN_POLLS, poll_host, note_fault, multiply, NULL},
       .is_interrupted = is_interrupted,
       .open_r_rng = open_r_rng};
 }

@@ -7,12 +7,14 @@
 
 typedef struct Routine Routine;
 typedef struct Frame Frame;
+typedef struct Arena Arena;
 
 // The first fault, kept until R has been told.
 typedef struct {
   Fault fault;
   double one, other;
   const char *line;
+  const char *subject; // what has no derivative
 } Failure;
 
 // Routines run on the main thread only, so there is one of these.
@@ -22,8 +24,9 @@ typedef struct {
   int depth; // bytes of stack that routines are taken to use
   Frame *running;
   Rng *rng;
-  bool in_model;  // missing values give NaN, not faults
-  Routine *wrote; // those that have set members since R last saw them
+  bool in_model;         // missing values give NaN, not faults
+  Routine *wrote;        // those that have set members since R last saw them
+  Arena *arenas, *arena; // the outermost recording's, and the present one's
   // Supplied by the host.
   bool (*is_interrupted)(void);
   void (*open_r_rng)(void);

@@ -13,11 +13,29 @@ typedef struct {
   int extent[MOST_USER_DIMS]; // as many as the function's rank for it
 } UserOperand;
 
+// A change in `size` of the inputs, from the `first`.
+typedef struct {
+  const double *at;
+  int first, size;
+} Direction;
+
+// Asks for the gradient of the result's weighted sum. The inputs are the
+// elements of the active operands, end to end. With a direction, both the
+// gradient and the result give way to their rates of change along it.
+typedef struct {
+  uint32_t active; // a bit for each operand
+  const double *weight;
+  Direction along;
+  double *out;
+  int size; // of `out`: the number of inputs
+} UserDerivative;
+
 typedef struct {
   const UserOperand *operand;
   double *out;
   int size; // of `out`
   Rng *rng;
+  const UserDerivative *derivative; // NULL for the result alone
 } UserCall;
 
 typedef struct UserFunction UserFunction;

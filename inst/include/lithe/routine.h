@@ -50,9 +50,11 @@ typedef enum {
   FAULT_NO_RETURN,
   FAULT_RESULT_SIZE,
   FAULT_EXCEPTION,
+  FAULT_DERIVATIVE,
   FAULT_UNWINDING // R is jumping past us: an error, or an interrupt
 } Fault;
 
+typedef struct Tape Tape;
 typedef struct Runtime Runtime;
 struct Runtime {
   ptrdiff_t fuel; // work left before the next poll
@@ -62,6 +64,7 @@ struct Runtime {
   // The package's matrix product, so that both paths round alike.
   void (*multiply)(int rows, int inner, int cols, const double *a,
                    const double *b, double *out);
+  Tape *tape; // NULL unless derivatives are being recorded
 };
 
 // Anything but an operation below is a call. Results come first in `io`; an
@@ -94,13 +97,17 @@ typedef enum { RANGE_STRICT, RANGE_EMPTY, RANGE_DOWNWARD } RangeRule;
 #define CALL(k, slots)                                                         \
   if (!((Callee *)link[k])->run((Callee *)link[k], runtime, slots)) FAIL;
 
+// A number for an operation that has no derivative. See record.h.
+#define VALUE(a) (a)
+
 // R's logic has three values. NA is the NaN that an operand brings.
+#define UNORDERED(a, b) __builtin_isunordered(VALUE(a), VALUE(b))
 #define COMPARE(a, test, b)                                                    \
-  (__builtin_isunordered(a, b) ? (a) + (b) : (double)((a)test(b)))
-#define IS_TRUE(a) __builtin_islessgreater(a, 0.0)
+  (UNORDERED(a, b) ? VALUE(a) + VALUE(b) : (double)(VALUE(a) test VALUE(b)))
+#define IS_TRUE(a) __builtin_islessgreater(VALUE(a), 0.0)
 #define UNLESS(a, test, b, label)                                              \
-  REQUIRE(!__builtin_isunordered(a, b), FAULT_MISSING_CONDITION, 0, 0)         \
-  if (!((a)test(b))) GO(label);
+  REQUIRE(!UNORDERED(a, b), FAULT_MISSING_CONDITION, 0, 0)                     \
+  if (!(VALUE(a) test VALUE(b))) GO(label);
 
 #define OP_move(d, a, b, c) d = a;
 #define OP_add(d, a, b, c) d = (a) + (b);
@@ -113,7 +120,8 @@ typedef enum { RANGE_STRICT, RANGE_EMPTY, RANGE_DOWNWARD } RangeRule;
 #define OP_exp(d, a, b, c) d = __builtin_exp(a);
 #define OP_log(d, a, b, c) d = __builtin_log(a);
 #define OP_abs(d, a, b, c) d = __builtin_fabs(a);
-#define OP_floor(d, a, b, c) d = __builtin_floor(a);
+#define OP_floor(d, a, b, c) d = __builtin_floor(VALUE(a));
+#define OP_detach(d, a, b, c) d = VALUE(a);
 #define OP_lt(d, a, b, c) d = COMPARE(a, <, b);
 #define OP_le(d, a, b, c) d = COMPARE(a, <=, b);
 #define OP_gt(d, a, b, c) d = COMPARE(a, >, b);
@@ -122,17 +130,20 @@ typedef enum { RANGE_STRICT, RANGE_EMPTY, RANGE_DOWNWARD } RangeRule;
 #define OP_ne(d, a, b, c) d = COMPARE(a, !=, b);
 #define OP_not(d, a, b, c) d = COMPARE(a, ==, 0.0);
 #define OP_and(d, a, b, c)                                                     \
-  d = (a) == 0 || (b) == 0 ? 0 : __builtin_isunordered(a, b) ? (a) + (b) : 1;
-#define OP_or(d, a, b, c) d = IS_TRUE(a) || IS_TRUE(b) ? 1 : (a) + (b);
-#define OP_is_na(d, a, b, c) d = __builtin_isnan(a) != 0;
+  d = VALUE(a) == 0 || VALUE(b) == 0 ? 0                                       \
+      : UNORDERED(a, b)              ? VALUE(a) + VALUE(b)                     \
+                                     : 1;
+#define OP_or(d, a, b, c)                                                      \
+  d = IS_TRUE(a) || IS_TRUE(b) ? 1 : VALUE(a) + VALUE(b);
+#define OP_is_na(d, a, b, c) d = __builtin_isnan(VALUE(a)) != 0;
 
 #define OP_move_whole OP_move
 #define OP_add_whole OP_add
 #define OP_sub_whole OP_sub
 #define OP_to_real(d, a, b, c) d = (double)(a);
 #define OP_to_whole(d, a, b, c)                                                \
-  REQUIRE(__builtin_fabs(a) < 0x1p53, FAULT_MISSING_INDEX, a, 0)               \
-  d = (ptrdiff_t)(a);
+  REQUIRE(__builtin_fabs(VALUE(a)) < 0x1p53, FAULT_MISSING_INDEX, VALUE(a), 0) \
+  d = (ptrdiff_t)VALUE(a);
 
 #define OP_length(d, x, b, c) d = (x)->size;
 #define OP_extent(d, x, k, c) d = (x)->dim[k];
@@ -166,11 +177,12 @@ typedef enum { RANGE_STRICT, RANGE_EMPTY, RANGE_DOWNWARD } RangeRule;
 #define OP_unless_eq(label, a, b, c) UNLESS(a, ==, b, label)
 #define OP_unless_ne(label, a, b, c) UNLESS(a, !=, b, label)
 #define OP_if_false(label, a, b, c)                                            \
-  if ((a) == 0) GO(label);
+  if (VALUE(a) == 0) GO(label);
 #define OP_if_none(label, n, b, c)                                             \
   if ((n) == 0) GO(label);
 // The length of a:b, negated if it counts down.
-#define OP_count(n, a, b, rule)                                                \
+#define OP_count(n, a, b, rule) COUNT(n, VALUE(a), VALUE(b), rule)
+#define COUNT(n, a, b, rule)                                                   \
   REQUIRE(__builtin_fabs(a) + __builtin_fabs(b) < 0x1p53, FAULT_RANGE, a, b)   \
   if ((b) >= (a)) {                                                            \
     n = (ptrdiff_t)((b) - (a) + FLT_EPSILON) + 1;                              \
@@ -183,7 +195,7 @@ typedef enum { RANGE_STRICT, RANGE_EMPTY, RANGE_DOWNWARD } RangeRule;
 // The last element of a:b, as an index.
 #define OP_range_end(d, a, b, c)                                               \
   OP_count(d, a, b, RANGE_DOWNWARD) d =                                        \
-      (ptrdiff_t)(a) + (d) + ((d) > 0 ? -1 : 1);
+      (ptrdiff_t)VALUE(a) + (d) + ((d) > 0 ? -1 : 1);
 #define OP_direction(step, n, b, c)                                            \
   step = (n) < 0 ? -1 : 1;                                                     \
   n *= (step);
@@ -212,6 +224,7 @@ typedef enum { RANGE_STRICT, RANGE_EMPTY, RANGE_DOWNWARD } RangeRule;
   X(log, REAL, REAL, NONE, NONE)                                               \
   X(abs, REAL, REAL, NONE, NONE)                                               \
   X(floor, REAL, REAL, NONE, NONE)                                             \
+  X(detach, REAL, REAL, NONE, NONE)                                            \
   X(lt, REAL, REAL, REAL, NONE)                                                \
   X(le, REAL, REAL, REAL, NONE)                                                \
   X(gt, REAL, REAL, REAL, NONE)                                                \
