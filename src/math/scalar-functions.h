@@ -40,6 +40,12 @@ static inline double scalar_icloglog(double x) {
   return -expm1(-exp(x));
 }
 
+// As vec_chain().
+static inline double scalar_chain(double a, double b) {
+  const double product = a * b;
+  return isnan(product) && (a == 0 || b == 0) ? 0 : product;
+}
+
 double scalar_pow(double x, double y);
 double scalar_mod(double x, double y);
 double scalar_idiv(double x, double y);
@@ -49,6 +55,8 @@ double scalar_gamma(double x);
 double scalar_factorial(double x);
 double scalar_digamma(double x);
 double scalar_trigamma(double x);
+// The sum of `terms` derivatives of digamma, at x, x - 1/2, x - 1 and so on.
+double scalar_polygamma(double x, double order, double terms);
 double scalar_choose(double n, double k);
 double scalar_bessel_k(double x, double nu, double scaled);
 
