@@ -140,7 +140,7 @@ declare <- function(name, def) {
 #' @param size A whole number of draws.
 #' @param output A variable, which is changed in place.
 #' @param silent Accepted, with no effect.
-#' @param code,x Any expression.
+#' @param code Any expression.
 #' @param controlList A named list.
 #' @param elementName A string.
 #' @param defaultValue What to give if the element is absent.

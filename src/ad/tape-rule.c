@@ -65,7 +65,7 @@ static void load(const Arena *arena, const Entry *entry, const double *adjoint,
 }
 
 static void run(const Entry *entry, Program *program) {
-  Machine machine = {.store = entry->rule->store};
+  Machine machine = {.store = entry->rule->store, .sums = entry->rule->store};
   Cursor cursor =
       cursor_open(program, &machine, (Span){.count = entry->n_lanes});
   cursor_finish(&cursor);
