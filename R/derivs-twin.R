@@ -56,7 +56,7 @@ twin_link <- function(link, banks) {
     copy = guard_link(link$kind, banks, 2L, "detach"),
     r = twin_r_call(link, banks),
     nodes = twin_task(link, banks),
-    output = guard_link("`getParam()` or `getBound()`", banks, 1L, "refuse", TRUE),
+    output = guard_link("`getParam` or `getBound`", banks, 1L, "refuse", TRUE),
     guard_link("A sampler", banks, 1L, "refuse", TRUE)
   )
 }
@@ -91,11 +91,17 @@ twin_map <- function(names, banks) {
 twin_r_call <- function(link, banks) {
   name <- link[["name"]] %||% ""
   n_results <- ncol(link$results)
-  if (sub("^nim", "", tolower(name)) %in% c("print", "cat", "stop", "paste")) {
+  if (grepl("^(nim)?(print|cat|stop|paste0?)$", tolower(name))) {
     return(guard_link(name, banks, n_results, "detach"))
   }
   subject <- if (nzchar(name)) quoted(name) else "A call to R"
-  guard_link(subject, banks, n_results, "refuse", TRUE)
+  if (is.null(link$slopes)) {
+    return(guard_link(subject, banks, n_results, "refuse", TRUE))
+  }
+  utils::modifyList(guard_link(subject, banks, n_results, "detach", TRUE), list(
+    kind = "nested", slopes = link$slopes,
+    ranks = c(link$results[2L, ], link$parameters[2L, ])
+  ))
 }
 
 twin_task <- function(link, banks) {
@@ -105,6 +111,7 @@ twin_task <- function(link, banks) {
   }
   list(
     kind = "calculation", names = task, store = link$store,
+    picks_by_number = banks[[2L]] == "real",
     differentiate = function(nodes, cells, hessian) {
       recorded_calculation(link$model, nodes, cells, hessian)
     }

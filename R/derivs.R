@@ -13,10 +13,11 @@
 #' is then left as it was.
 #'
 #' What has no derivative is an error if it depends on an argument in `wrt`:
-#' calls to R or C, random draws, eigenvalues, another `nimDerivs()`, and
-#' whatever a model holds after a `calculate()` other than that call's result.
-#' `ADbreak(x)` is `x`, treated as a constant. So are arguments that are declared
-#' as integer or logical.
+#' calls to R or C, random draws, and whatever a model holds after a
+#' `calculate()` other than that call's result. A function's own `nimDerivs()`
+#' of a function can be differentiated once, up to the second order in all.
+#' `ADbreak(x)` is `x`, treated as a constant. So are arguments that are
+#' declared as integer or logical.
 #'
 #' @param call A call to a nimbleFunction or a method that returns numbers; or
 #'   `model$calculate(nodes)`.
@@ -213,14 +214,15 @@ function_derivs <- function(target, arguments, wrt, order) {
     cache_of(object), target$method, call_entry(object, target$method)
   )
   if (!entry$is_plain || entry$result$type == "void") {
-    abort("type", "To be differentiated, a function must take and return numbers.")
+    abort("type", "`nimDerivs()` needs a function from numbers to numbers.")
   }
   types <- entry$parameters
   arguments <- Map(function(type, value, name) {
     fit_leaf(value, type, paste("The argument", quoted(name)))
   }, types, arguments, names(types))
   wrt <- input_positions(wrt, arguments)
-  is_real <- rep(vapply(types, `[[`, "", "type") == "double", lengths(arguments))
+  kinds <- vapply(types, `[[`, "", "type")
+  is_real <- rep(kinds == "double", lengths(arguments))
   inputs <- if (any(order > 0)) which(is_real & seq_along(is_real) %in% wrt)
   note_writes(object$models$all)
   if (!0 %in% order) {
@@ -255,7 +257,10 @@ input_positions <- function(wrt, arguments) {
       replace(x, seq_along(x), before + seq_along(x))
     }, arguments, cumsum(sizes) - sizes)
     wrt <- unlist(lapply(wrt, function(text) {
-      tryCatch(eval(str2lang(text), positions, baseenv()), error = function(e) NA)
+      tryCatch(
+        eval(str2lang(text), positions, baseenv()),
+        error = function(error) NA
+      )
     }))
   }
   if (!is.numeric(wrt) || !all(wrt %in% seq_len(sum(sizes)))) {
@@ -274,5 +279,7 @@ model_restorer <- function(models) {
   }))
   vectors <- vectors[lengths(vectors) > 0L]
   saved <- lapply(vectors, private_copy)
-  function() Map(function(x, was) .Call(C_write_cells, x, 1L, was), vectors, saved)
+  function() {
+    Map(function(x, was) .Call(C_write_cells, x, 1L, was), vectors, saved)
+  }
 }

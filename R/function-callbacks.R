@@ -5,7 +5,7 @@ r_call_spec <- function(f, types, result) {
   force(f)
   list(
     kind = "r", parameters = leaf_codes(types),
-    results = leaf_codes(list(result)),
+    results = leaf_codes(list(result)), slopes = attr(f, "slopes"),
     run = function(leaves) {
       value <- do.call(f, from_leaves(leaves, types))
       as.list(to_leaves(value, result, "The result of the R function"))

@@ -6,17 +6,17 @@ exact_operations <- c(
 )
 
 # C that ends in `else`, or "". `r` names the call's registers. Code that
-# `records` has its own sums and products.
+# `records` can use only those that move numbers, or that use its operations.
 c_short_cut <- function(link, r, records) {
   # Only a link that is the same for every object can be printed.
   spec <- if (is.null(link$make)) link$spec
   if (identical(spec$kind, "map")) {
     return(c_small_map(spec, r))
   }
-  if (records && isTRUE(spec[["name"]] %in% c("sum", "matmul"))) {
-    return("")
-  }
-  attempt <- if (isTRUE(spec$kind %in% c("helper", "dense"))) c_attempt(spec, r)
+  is_named <- isTRUE(spec$kind %in% c("helper", "dense", "scalar"))
+  is_allowed <- is_named &&
+    (!records || spec$name %in% c("move", "subset", "assign", "t"))
+  attempt <- if (is_allowed) c_attempt(spec, r)
   if (length(attempt) == 1L) sprintf("if (%s) {} else", attempt) else ""
 }
 
@@ -24,7 +24,11 @@ c_attempt <- function(spec, r) {
   ranks <- spec$ranks[-1L]
   switch(spec$name,
     move = sprintf("small_move(%s, %s)", r[[1L]], r[[2L]]),
-    sum = sprintf("small_sum(&%s, %s)", r[[1L]], r[[2L]]),
+    sum = sprintf("small_sum(runtime, &%s, %s)", r[[1L]], r[[2L]]),
+    "d:dbin" = sprintf(
+      "runtime->in_model && %s != 0 && binomial_zero(&%s)", r[[3L]],
+      toString(r[-3L])
+    ),
     subset = sprintf(
       "small_read(%s, %s)", r[[1L]], c_line(spec$code, r[[2L]], r[-(1:2)])
     ),

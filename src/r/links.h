@@ -29,6 +29,9 @@ bool make_twin(Routine *routine);
 // The twin of a model's `calculate`, which R differentiates.
 Callee *recorded_calculation_new(Callee *plain, SEXP spec, Pool *pool);
 
+// The twin of a `nimDerivs()`, given a guard that detaches its arguments.
+Callee *recorded_nested_new(Callee *guard, SEXP spec, Pool *pool);
+
 // A callee, an array or a number's address, as the spec's `kind` says.
 void *read_link(SEXP spec, LinkedRoutine *owner);
 

@@ -149,7 +149,7 @@ static void end_visit(void *data) {
   const Visit *visit = data;
   Session *session = the_session();
   session->rng = visit->outer.rng;
-  session->in_model = visit->outer.in_model;
+  session->runtime.in_model = visit->outer.runtime.in_model;
   while (session->arena != visit->outer.arena) recording_close(session);
   session->runtime.tape = visit->outer.runtime.tape;
   if (visit->has_returned) return;
@@ -162,7 +162,7 @@ void session_run(Callee *callee, Slot *io) {
   Session *session = the_session();
   Visit visit = {callee, io, *session, false};
   session->rng = &from_r;
-  session->in_model = false;
+  session->runtime.in_model = false;
   session->runtime.tape = NULL;
   R_ExecWithCleanup(run_visit, &visit, end_visit, &visit);
 }

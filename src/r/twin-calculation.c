@@ -8,6 +8,7 @@ typedef struct {
   const Store *store;
   SEXP differentiate; // of the nodes, the active cells and the order
   Buffer saved;       // the store, with its active numbers
+  bool picks_by_number;
   Pool *pool;
 } Calculation;
 
@@ -87,6 +88,8 @@ static bool record_calculation(Callee *self, Runtime *runtime, Slot *io) {
     saved[i] = values[i];
     values[i] = tape_value(visit.tape, saved[i]);
   }
+  if (calculation->picks_by_number)
+    io[1].real = tape_value(visit.tape, io[1].real);
   runtime->tape = NULL;
   const bool done =
       calculation->plain->run(calculation->plain, runtime, io) &&
@@ -98,10 +101,12 @@ static bool record_calculation(Callee *self, Runtime *runtime, Slot *io) {
 
 Callee *recorded_calculation_new(Callee *plain, SEXP spec, Pool *pool) {
   Calculation *calculation = POOL_NEW(pool, Calculation, 1);
-  *calculation = (Calculation){.callee = {record_calculation},
-                               .plain = plain,
-                               .store = R_ExternalPtrAddr(field(spec, "store")),
-                               .differentiate = field(spec, "differentiate"),
-                               .pool = pool};
+  *calculation =
+      (Calculation){.callee = {record_calculation},
+                    .plain = plain,
+                    .store = R_ExternalPtrAddr(field(spec, "store")),
+                    .differentiate = field(spec, "differentiate"),
+                    .picks_by_number = int_field(spec, "picks_by_number"),
+                    .pool = pool};
   return &calculation->callee;
 }

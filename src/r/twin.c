@@ -91,8 +91,10 @@ static void *read_twin_link(SEXP spec, Callee *plain, LinkedRoutine *owner) {
   if (strcmp(kind, "calculation") == 0)
     return recorded_calculation_new(plain, spec, pool);
   SEXP roles = field(spec, "roles");
-  return guard_new(plain, name, INTEGER(roles), Rf_length(roles),
-                   int_field(spec, "reads_state"), pool);
+  Callee *guard = guard_new(plain, name, INTEGER(roles), Rf_length(roles),
+                            int_field(spec, "reads_state"), pool);
+  return strcmp(kind, "nested") == 0 ? recorded_nested_new(guard, spec, pool)
+                                     : guard;
 }
 
 static SEXP read_twin(void *data) {

@@ -26,6 +26,7 @@ test_that("matrix algebra has exact derivatives", {
     c(inverse(m), solve(m, x), det(m), logdet(m)),
     c(chol(m + t(m)), backsolve(m, x), forwardsolve(m, x)),
     dmnorm_chol(x, m[, 1] * a, chol(m + t(m)), prec_param = FALSE, log = TRUE),
+    c(eigen(m + t(m))$values, svd(m)$d, expm(m / 3)),
     ddirch(x / sum(x), diag(m), log = TRUE)
   )
 })
@@ -116,11 +117,10 @@ test_that("what has no derivative is refused by name", {
   inner <- derivs_snippet(quote(a^2))
   expect_no_derivative(middle(x), "`median`")
   expect_no_derivative(sort(x), "`sort`")
-  expect_no_derivative(eigen(m)$values, "`eigen_values`")
+  expect_no_derivative(besselK(a, x[1]), "`besselK`")
   expect_no_derivative(rnorm(1, a), "The draw of `dnorm`")
   expect_no_derivative(rnorm(2, x), "The draw of `dnorm`")
   expect_no_derivative(seq(a, 3, by = 1), "A sequence")
-  expect_no_derivative(derivs(inner(a, x, m))$value, "`nimDerivs`")
 
   harmless <- derivs_snippet(quote({
     cat(a)
@@ -128,6 +128,22 @@ test_that("what has no derivative is refused by name", {
   }))
   expect_output(found <- snippet_derivs(harmless, wrt = "a"), "0.7")
   expect_equal(found$jacobian, cbind(0.9 * 6))
+})
+
+test_that("the slopes of a Jacobian are the Hessian", {
+  inner <- derivs_snippet(quote(c(sum(m %*% x) * exp(a), prod(x) / a)))
+  outer <- derivs_snippet(quote({
+    found <- derivs(inner(x = x^2, a, m), wrt = c(3, 1), order = 0:1)
+    c(found$value, found$jacobian)
+  }))
+  for (f in three_ways(outer)) {
+    value <- function(p) snippet_derivs(f, p, order = 0)$value
+    expect_slopes(
+      snippet_derivs(f, order = 1)$jacobian, differences(value, derivs_point),
+      "a nested derivative"
+    )
+    expect_error(snippet_derivs(f), class = "lithe_error_derivative")
+  }
 })
 
 test_that("a fault while recording leaves later calls sound", {

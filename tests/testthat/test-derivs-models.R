@@ -139,6 +139,10 @@ setter <- nimbleFunction(
       if (what == 3) return(model$calculate("y"))
       model$getLogProb(nodes)
     },
+    gradient = function(x = double(1)) {
+      returnType(double(1))
+      derivs(run(x), order = 1)$jacobian[1, ]
+    },
     slopes = function(x = double(1), order = double(1)) {
       returnType(ADNimbleList())
       derivs(run(x), wrt = 1:2, order = order, model = model)
@@ -158,8 +162,9 @@ test_that("a method may set a model's nodes and calculate", {
     expect_equal(object$model$getLogProb(), object$model$calculate())
     expect_equal(found$value, object$run(x))
     expect_slopes(found$jacobian, differences(object$run, x), "the Jacobian")
-    gradient <- function(x) c(object$slopes(x, 1)$jacobian)
-    expect_slopes(found$hessian[, , 1], differences(gradient, x), "the Hessian")
+    hessian <- found$hessian[, , 1]
+    expect_slopes(hessian, differences(object$gradient, x), "the Hessian")
+    expect_equal(derivs(object$gradient(x), order = 1)$jacobian, hessian)
     expect_equal(as.list(derivs(object$in_parts(x))), as.list(found))
   }
 })
