@@ -129,7 +129,7 @@ compile_value <- function(x, job) {
     copy_object
   } else if (inherits(x, "lithe_mcmc")) {
     copy_mcmc
-  } else if (is_model_values(x) && !job$is_in_place) {
+  } else if (is_model_values(x)) {
     copy_model_values
   }
   if (!is.null(copier)) {
@@ -156,6 +156,9 @@ is_asked_for <- function(state, job) !is.null(job$units[[state]])
 # An object is copied once for a project, so that what was shared stays so.
 # `fill(copy, state, job)` completes a copy that is already known by then.
 shared_copy <- function(state, job, fill) {
+  if (job$is_in_place && identical(fill, copy_model_values)) {
+    return(state)
+  }
   if (!is.null(job$copies[[state]])) {
     return(job$copies[[state]])
   }

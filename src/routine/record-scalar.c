@@ -57,17 +57,16 @@ const Rule *rule_for(RuleBook *book, const RuleKey *key) {
 }
 
 // Makes the results active, given a bit for each operand that is.
-static bool record_by_rule(const RecordedFunction *step, Tape *tape, int active,
-                           int n, double *out, const Lanes *arg) {
+static bool record_by_rule(const RecordedFunction *step, Tape *tape, int arity,
+                           int active, int n, double *out, const Lanes *arg) {
   if (!active) return true;
-  RuleKey key = {.arity = step->plain->arity,
-                 .active = active,
-                 .order = 1 + tape->is_second_order};
+  RuleKey key = {
+      .arity = arity, .active = active, .order = 1 + tape->is_second_order};
   for (int k = 0; k <= key.arity; k++) key.shape[k] = (Shape){0, 1, 1};
   const Rule *rule = rule_for(step->book, &key);
   if (!rule || !rule->back) return rule != NULL;
   double *kept = entry_record(arena_of(tape), rule, n, n, out);
-  for (int k = 0; kept && k < key.arity; k++)
+  for (int k = 0; kept && k < arity; k++)
     for (int l = 0; l < n; l++) *kept++ = LANE(k);
   return kept != NULL;
 }
@@ -79,9 +78,10 @@ bool record_step(RecordedFunction *step, Runtime *runtime, int n, double *out,
     step->direct(tape, n, out, arg);
     return true;
   }
-  Lanes value[MAX_OPERANDS];
+  Lanes value[MAX_OPERANDS] = {0};
+  const int arity = step->plain->arity;
   int active = 0;
-  for (int k = 0; k < step->plain->arity; k++) {
+  for (int k = 0; k < arity; k++) {
     double *room = step->room + (ptrdiff_t)k * MAP_ROOM;
     const int count = arg[k].step ? n : 1;
     for (int l = 0; l < count; l++) room[l] = tape_value(tape, arg[k].at[l]);
@@ -89,22 +89,24 @@ bool record_step(RecordedFunction *step, Runtime *runtime, int n, double *out,
     active |= any_active(arg[k].at, count) << k;
   }
   run_step(step->plain, runtime, n, out, value);
-  return record_by_rule(step, tape, active, n, out, arg);
+  return record_by_rule(step, tape, arity, active, n, out, arg);
 }
 
 static bool record_number(Callee *self, Runtime *runtime, Slot *io) {
   const RecordedFunction *step = (RecordedFunction *)self;
   Slot value[MAX_OPERANDS + 1];
   Lanes arg[MAX_OPERANDS];
+  const int arity = step->plain->arity;
   int active = 0;
-  for (int k = 0; k < step->plain->arity; k++) {
+  for (int k = 0; k < arity; k++) {
     arg[k] = (Lanes){&io[k + 1].real, 0};
     value[k + 1].real = tape_value(runtime->tape, io[k + 1].real);
     active |= (tape_node(io[k + 1].real) != 0) << k;
   }
   step->plain->callee.run(&step->plain->callee, runtime, value);
   io[0] = value[0];
-  return record_by_rule(step, runtime->tape, active, 1, &io[0].real, arg);
+  return record_by_rule(step, runtime->tape, arity, active, 1, &io[0].real,
+                        arg);
 }
 
 RecordedFunction *recorded_function_new(ScalarFunction *plain, RuleBook *book,

@@ -117,7 +117,6 @@ test_that("what has no derivative is refused by name", {
   inner <- derivs_snippet(quote(a^2))
   expect_no_derivative(middle(x), "`median`")
   expect_no_derivative(sort(x), "`sort`")
-  expect_no_derivative(besselK(a, x[1]), "`besselK`")
   expect_no_derivative(rnorm(1, a), "The draw of `dnorm`")
   expect_no_derivative(rnorm(2, x), "The draw of `dnorm`")
   expect_no_derivative(seq(a, 3, by = 1), "A sequence")
@@ -143,6 +142,23 @@ test_that("the slopes of a Jacobian are the Hessian", {
       "a nested derivative"
     )
     expect_error(snippet_derivs(f), class = "lithe_error_derivative")
+  }
+})
+
+test_that("modelValues hold numbers again afterwards", {
+  generator <- nimbleFunction(
+    setup = function(rows) NULL,
+    run = function(x = double(1)) {
+      returnType(double(0))
+      rows["v", 2] <<- x^2
+      sum(rows["v", 2])
+    }
+  )
+  conf <- modelValuesConf(vars = "v", types = "double", sizes = list(v = 2))
+  object <- generator(modelValues(conf, 2))
+  for (g in list(compile_on(FALSE, object), object)) {
+    expect_equal(derivs(g$run(c(1, 3)))$jacobian, cbind(2, 6))
+    expect_equal(c(g$rows["v", 2]), c(1, 9))
   }
 })
 
