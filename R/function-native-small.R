@@ -5,15 +5,18 @@ exact_operations <- c(
   "add", "sub", "mul", "div", "neg", "square", "sqrt", "abs"
 )
 
-# C that ends in `else`, or "". `r` names the call's registers.
-c_short_cut <- function(link, r) {
+# C that ends in `else`, or "". `r` names the call's registers. Code that
+# `records` can use only those that move numbers, or that use its operations.
+c_short_cut <- function(link, r, records) {
   # Only a link that is the same for every object can be printed.
   spec <- if (is.null(link$make)) link$spec
   if (identical(spec$kind, "map")) {
     return(c_small_map(spec, r))
   }
   is_named <- isTRUE(spec$kind %in% c("helper", "dense", "scalar"))
-  attempt <- if (is_named) c_attempt(spec, r)
+  is_allowed <- is_named &&
+    (!records || spec$name %in% c("move", "subset", "assign", "t"))
+  attempt <- if (is_allowed) c_attempt(spec, r)
   if (length(attempt) == 1L) sprintf("if (%s) {} else", attempt) else ""
 }
 

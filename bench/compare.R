@@ -27,8 +27,8 @@ max_z <- function(fit) {
 
 measure_workload <- function(workload, engines, seeds, scale) {
   columns <- c(
-    "workload", "engine", "setup_s", "iter_us", "min_ess", "ess_per_s",
-    "peak_mb"
+    "workload", "engine", "setup_s", "iter_us", "gradient_us", "min_ess",
+    "ess_per_s", "peak_mb"
   )
   rows <- NULL
   for (engine in engines) {
@@ -60,6 +60,7 @@ show_ratios <- function(rows, first, peer) {
     workload = ours$workload,
     ess_per_s = ours$ess_per_s / theirs$ess_per_s,
     iteration = theirs$iter_us / ours$iter_us,
+    gradient = theirs$gradient_us / ours$gradient_us,
     setup = theirs$setup_s / ours$setup_s
   )
   cat(sprintf("\nHow many times faster %s is than %s\n", first, peer))
@@ -67,6 +68,7 @@ show_ratios <- function(rows, first, peer) {
   counted <- ratios[!ratios$workload %in% left_out_of_mean, ]
   show_summary(counted, "ess_per_s")
   show_summary(counted, "iteration")
+  show_summary(counted, "gradient")
   show_summary(ratios, "setup")
 }
 
