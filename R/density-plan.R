@@ -93,10 +93,8 @@ written_variables <- function(definition, nodes) {
 }
 
 variable_ranges <- function(definition, ids, shift = 0L) {
-  list(
-    first = definition$offsets[ids] + shift,
-    count = vapply(definition$variables[ids], `[[`, 0L, "size", USE.NAMES = FALSE)
-  )
+  sizes <- vapply(definition$variables[ids], `[[`, 0L, "size")
+  list(first = definition$offsets[ids] + shift, count = unname(sizes))
 }
 
 # The cells of every variable of the private store, and of their adjoints.
@@ -155,9 +153,10 @@ transform_programs <- function(declaration, transform, layout) {
   own <- declaration$refs[[1L]]
   free <- shift_ref(own, layout$store_size, layout$free_id - own$variable)
   declaration$refs <- c(declaration$refs, list(free))
+  u <- call("load", length(declaration$refs))
   trees <- lapply(
     transform[c("value", "log_jacobian", "inverse")], instantiate,
-    c(x = own_value, u = call("load", length(declaration$refs)), transform$bounds)
+    c(x = own_value, u = u, transform$bounds)
   )
   list(
     place = writing_program(
@@ -198,7 +197,8 @@ density_programs <- function(definition, fused, groups, transforms, layout,
   )
   densities <- by_declaration(definition, groups$terms, function(d) {
     tree <- sharing_odds(density_tree(declarations[[d]]))
-    writing_program(declarations[[d]], list(tree), list(total_ref(layout)), layout)
+    total <- list(total_ref(layout))
+    writing_program(declarations[[d]], list(tree), total, layout)
   })
   roles <- lapply(c(place = "place", locate = "locate"), function(role) {
     lapply(forward, `[[`, role)

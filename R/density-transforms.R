@@ -135,5 +135,6 @@ cells_without_coordinate <- function(definition, nodes, cells) {
     )
   }
   moves <- array_transforms[[declaration$distribution]]$has_coordinate
-  if (!is.null(moves)) own[!unlist(lapply(node_sizes(definition, nodes), moves))]
+  sizes <- node_sizes(definition, nodes)
+  if (!is.null(moves)) own[!unlist(lapply(sizes, moves))]
 }

@@ -143,13 +143,16 @@ check_gradient <- function(model, spec, definition) {
   refuse_first(found[[1L]], ", where the density is not finite.")
 }
 
+most_derivative_plans <- 32L
+
 # The `value`, `gradient` and `hessian` of `calculate(nodes)` with respect to
 # the `cells`, at the model's present values.
 calculation_derivatives <- function(state, nodes, cells, hessian = FALSE) {
   definition <- definition_of(state)
   free <- unique(cells)
   # What the calculation overwrites has no effect on it.
-  free <- free[!definition$owner[free] %in% nodes[!definition$stochastic[nodes]]]
+  computed <- nodes[!definition$stochastic[nodes]]
+  free <- free[!definition$owner[free] %in% computed]
   plans <- cached(definition, "derivative_plans", utils::hashtab())
   key <- list(nodes, free, hessian)
   if (is.null(plans[[key]])) {
@@ -169,9 +172,8 @@ calculation_derivatives <- function(state, nodes, cells, hessian = FALSE) {
   list(
     value = found[[1L]], gradient = c(found[[2L]], 0)[place],
     hessian = if (hessian) {
-      rbind(cbind(found[[3L]], numeric(length(free))), 0)[place, place, drop = FALSE]
+      padded <- rbind(cbind(found[[3L]], numeric(length(free))), 0)
+      padded[place, place, drop = FALSE]
     }
   )
 }
-
-most_derivative_plans <- 32L

@@ -68,11 +68,13 @@ mass_partials <- function(entry) {
     ))
   }
   ends <- if (entry$discrete) {
-    alist(ceiling(lower) - 1, floor(upper))
+    list(quote(ceiling(lower) - 1), quote(floor(upper)))
   } else {
-    alist(lower, upper)
+    list(quote(lower), quote(upper))
   }
-  weights <- lapply(ends, function(x) bquote(exp(.(density_code(entry, x)) - y)))
+  weights <- lapply(ends, function(x) {
+    bquote(exp(.(density_code(entry, x)) - y))
+  })
   c(
     lower = if (entry$discrete) 0 else call("-", weights[[1L]]),
     upper = if (entry$discrete) 0 else weights[[2L]],

@@ -26,7 +26,7 @@ map_each <- function(f, y, ...) {
   if (!is.function(f) || !is_numbers || length(dim(y)) > 2L) {
     abort("argument", "`f` must be a function, and `y` a vector or a matrix.")
   }
-  term <- if (is.matrix(y)) function(n) f(y[n, ], ...) else function(n) f(y[n], ...)
+  term <- function(n) f(if (is.matrix(y)) y[n, ] else y[n], ...)
   vapply(seq_len(NROW(y)), term, 0)
 }
 
@@ -79,8 +79,10 @@ mapping_functions <- function(codes, env) {
   names(calls) <- vapply(lapply(calls, as_mapping_call), head_name, "")
   lapply(calls[!duplicated(names(calls))], function(code) {
     name <- as_text(match.call(map_each, code)$f)
-    f <- nimble_function_named(name, env) %||%
-      abort("unknown", quoted(name), " is not a nimbleFunction.", where = as_text(code))
+    f <- nimble_function_named(name, env) %||% abort(
+      "unknown", quoted(name), " is not a nimbleFunction.",
+      where = as_text(code)
+    )
     mapping_function(head_name(code), f)
   })
 }

@@ -6,7 +6,7 @@
 
 static void run_sweep(Density *density, const Sweep *sweep) {
   for (int p = 0; p < sweep->n_parts; p++) {
-    const Part *part = &sweep->part[p];
+    const Leg *part = &sweep->part[p];
     if (part->shares) {
       shares_run(part->shares, part->span, &density->machine);
       continue;

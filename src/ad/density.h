@@ -11,10 +11,10 @@ typedef struct {
   Program *program;
   Span span;
   const Shares *shares; // NULL to run it whole
-} Part;
+} Leg;
 
 typedef struct {
-  Part *part;
+  Leg *part;
   int n_parts;
 } Sweep;
 

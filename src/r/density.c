@@ -40,7 +40,7 @@ static Sweep read_sweep(SEXP stages, const Plan *plans, const Density *density,
   int most = 0;
   for (int s = 0; s < Rf_length(stages); s++)
     most += plans[int_field(VECTOR_ELT(stages, s), "group")].n_parts;
-  Sweep sweep = {POOL_NEW(pool, Part, most), 0};
+  Sweep sweep = {POOL_NEW(pool, Leg, most), 0};
   for (int s = 0; s < Rf_length(stages); s++) {
     SEXP stage = VECTOR_ELT(stages, s);
     const Plan *plan = &plans[int_field(stage, "group")];
@@ -51,8 +51,8 @@ static Sweep read_sweep(SEXP stages, const Plan *plans, const Density *density,
       const int number = numbers[part->declaration];
       if (number == 0) continue;
       sweep.part[sweep.n_parts++] =
-          (Part){density->program[number - 1],
-                 backward ? reversed(part->span, pool) : part->span, NULL};
+          (Leg){density->program[number - 1],
+                backward ? reversed(part->span, pool) : part->span, NULL};
     }
   }
   return sweep;
@@ -73,7 +73,7 @@ static void share_parts(SEXP spec, const Density *density, Sweep *sweep,
                         Pool *pool) {
   const CellRange *variables =
       read_ranges(field(spec, "variables"), pool).range;
-  for (Part *part = sweep->part; part < sweep->part + sweep->n_parts; part++) {
+  for (Leg *part = sweep->part; part < sweep->part + sweep->n_parts; part++) {
     Shares *shares = shares_new(part->program, part->span, variables,
                                 int_field(spec, "threads"), pool);
     if (!shares) continue;
