@@ -168,7 +168,8 @@ special_forms <- function() {
   cached(method_cache, "special_forms", {
     forms <- c(
       control_forms(), place_forms(), array_forms(), math_forms(),
-      model_forms(), r_forms(), derivs_forms(), same_names(map_names, function(x) compile_map)
+      model_forms(), r_forms(), derivs_forms(),
+      same_names(map_names, function(x) compile_map)
     )
     c(forms, stats::setNames(forms[dsl_names], names(dsl_names)))
   })
