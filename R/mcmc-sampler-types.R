@@ -22,6 +22,7 @@
 #'   `sliceWidth` (1), `sliceMaxSteps` (100) and `maxContractions` (100). If
 #'   neither the width nor the steps are given, most updates after the first two
 #'   intervals shrink a wider interval and do not step out.
+#' * `NUTS` and `barker`: see [NUTS] and [barker], which follow the gradient.
 #' * `binary`: a Gibbs draw of a node that is 0 or 1.
 #' * `categorical`: a Gibbs draw of a `dcat` node; or, with `check = FALSE`, of
 #'   any node that takes the values 1 to `length`.
@@ -43,6 +44,8 @@ scale_control <- list(
 
 # A type has its `control` defaults; whether it takes one `scalar`; the `values`
 # that it can sample; and its initial `tuning`, as src/mcmc lays that out.
+# One that follows the `gradient` has a function to check its options, and may
+# have `settings` that depend on the size of its position.
 sampler_types <- list(
   RW = list(
     control = c(scale_control, log = FALSE, reflective = FALSE),
@@ -75,6 +78,8 @@ sampler_types <- list(
     scalar = TRUE,
     tuning = function(control, width) c(control$sliceWidth, 0, 0, 0)
   ),
+  NUTS = nuts_type,
+  barker = barker_type,
   binary = list(scalar = TRUE, values = "binary"),
   categorical = list(
     control = list(length = "prob", check = TRUE),
@@ -92,6 +97,10 @@ tuning_options <- c("scale", "propCov", "sliceWidth")
 complete_control <- function(type, given) {
   defaults <- sampler_types[[type]]$control
   given <- Filter(Negate(is.null), given[names(given) %in% names(defaults)])
+  if (follows_gradient(type)) {
+    check <- sampler_types[[type]]$gradient
+    return(check(replace(defaults, names(given), given)))
+  }
   control <- Map(function(default, name) {
     value <- given[[name]] %||% default
     switch(typeof(default),

@@ -1,7 +1,8 @@
 # Each engine fits a workload with one chain for each seed, and returns
 #
 # setup   seconds from the model's code to a sampler that runs
-# chains  for each seed, its `seconds` and its `draws`
+# chains  for each seed, its `seconds`, its `draws`, and any seconds for a
+#         `gradient`
 
 timed <- function(expr) {
   gc()
@@ -11,7 +12,7 @@ timed <- function(expr) {
 }
 
 # lithe and NIMBLE run the same script. It is built once for all seeds.
-fit_nimble_script <- function(work, seeds, package) {
+fit_nimble_script <- function(work, seeds, package, nuts = FALSE) {
   suppressMessages(library(package, character.only = TRUE))
   api <- asNamespace(package)
   built <- timed({
@@ -20,7 +21,8 @@ fit_nimble_script <- function(work, seeds, package) {
       work$code,
       constants = work$constants, data = work$data, inits = work$inits
     )
-    conf <- api$configureMCMC(model, monitors = work$monitors, print = FALSE)
+    configure <- if (nuts) api$configureHMC else api$configureMCMC
+    conf <- configure(model, monitors = work$monitors, print = FALSE)
     mcmc <- api$buildMCMC(conf)
     compiled <- api$compileNimble(model, mcmc)
     compiled$mcmc$run(1, progressBar = FALSE)
@@ -32,7 +34,10 @@ fit_nimble_script <- function(work, seeds, package) {
       niter = work$niter, nburnin = work$burnin, inits = work$inits,
       setSeed = seed, progressBar = FALSE
     ))
-    list(seconds = run$seconds, draws = run$value)
+    count <- if (nuts) built$value$samplerFunctions[[1L]]$numGradients else NA
+    list(
+      seconds = run$seconds, draws = run$value, gradient = run$seconds / count
+    )
   })
   list(setup = built$seconds, chains = chains)
 }
@@ -112,15 +117,20 @@ build_stan <- function(program) {
 
 # Stan's own timer leaves out its start-up.
 read_stan_chain <- function(file, monitors) {
-  timer <- grep("(Total)", readLines(file), fixed = TRUE, value = TRUE)
+  timer <- function(label) {
+    line <- grep(label, readLines(file), fixed = TRUE, value = TRUE)
+    as.numeric(gsub("[^0-9.]", "", line))
+  }
   draws <- as.matrix(read.csv(file, comment.char = "#"))
+  gradient <- timer("(Sampling)") / sum(draws[, "n_leapfrog__"] + 1)
   draws <- draws[, sub("[.].*", "", colnames(draws)) %in% monitors]
   colnames(draws) <- sub("[.](.*)", "[\\1]", colnames(draws))
-  list(seconds = as.numeric(gsub("[^0-9.]", "", timer)), draws = draws)
+  list(seconds = timer("(Total)"), draws = draws, gradient = gradient)
 }
 
 list(
   lithe = function(...) fit_nimble_script(..., package = "lithe"),
+  nuts = function(...) fit_nimble_script(..., package = "lithe", nuts = TRUE),
   nimble = function(...) fit_nimble_script(..., package = "nimble"),
   jags = fit_jags,
   jagsglm = function(...) fit_jags(..., modules = "glm"),
