@@ -125,18 +125,22 @@ compile_value <- function(x, job) {
   if (is_samples(x)) {
     return(compile_samples(state_of(x), job))
   }
-  copier <- if (inherits(x, "lithe_object")) {
-    copy_object
-  } else if (inherits(x, "lithe_mcmc")) {
-    copy_mcmc
-  } else if (is_model_values(x)) {
-    copy_model_values
-  }
+  copier <- copier_for(x, job)
   if (!is.null(copier)) {
     return(new_handle(shared_copy(state_of(x), job, copier), class(x)))
   }
   if (is.list(x) && !is.object(x)) x[] <- lapply(x, compile_value, job)
   x
+}
+
+copier_for <- function(x, job) {
+  if (inherits(x, "lithe_object")) {
+    copy_object
+  } else if (inherits(x, "lithe_mcmc")) {
+    copy_mcmc
+  } else if (is_model_values(x) && !job$is_in_place) {
+    copy_model_values
+  }
 }
 
 # Draws are those of the MCMC's latest copy. One made now takes them over.
@@ -156,9 +160,6 @@ is_asked_for <- function(state, job) !is.null(job$units[[state]])
 # An object is copied once for a project, so that what was shared stays so.
 # `fill(copy, state, job)` completes a copy that is already known by then.
 shared_copy <- function(state, job, fill) {
-  if (job$is_in_place && identical(fill, copy_model_values)) {
-    return(state)
-  }
   if (!is.null(job$copies[[state]])) {
     return(job$copies[[state]])
   }
