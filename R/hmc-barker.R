@@ -3,7 +3,8 @@
 #' The `"barker"` sampler is a random walk on continuous nodes whose steps lean
 #' towards higher density (Livingstone and Zanella, 2022). It takes one gradient
 #' an iteration, on the same unconstrained scale as [NUTS], and keeps adapting
-#' at a falling rate.
+#' at a falling rate. Prefer NUTS where the curvature varies much, as in a
+#' funnel.
 #'
 #' @section Control options:
 #' * `scale` (1), `propCov` (1): the first proposal. `propCov` is `"identity"`,
@@ -13,7 +14,7 @@
 #' * `adaptDelayCov` (100), `adaptIntervalCov` (10): the iterations before
 #'   correlations are learnt, and between changes of the proposal after that.
 #' * `adaptFactorExponent` (0.6), `targetAcceptanceRate` (0.574): how fast the
-#'   adaptation of `scale` dies down, and its aim.
+#'   adaptation of `scale` dies down at first, and its aim.
 #' * `bimodal` (`TRUE`), `sigma` (0.1): take steps of nearly one length, with
 #'   that relative spread, in place of normal ones.
 #'

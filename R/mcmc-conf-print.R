@@ -47,7 +47,7 @@ print_rows <- function(conf, chosen, defaults = FALSE, non_scalars = FALSE) {
   kind <- row_groups(rows[c("type", "control")])
   controls <- vapply(which(!duplicated(kind)), function(row) {
     type <- rows$type[[row]]
-    unstated <- if (defaults) sampler_types[[type]]$control
+    unstated <- if (defaults) Filter(length, sampler_types[[type]]$control)
     control <- as_named_list(c(control_of(conf, rows, row), unstated))
     format_control(control, non_scalars)
   }, "")

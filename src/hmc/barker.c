@@ -106,11 +106,11 @@ void barker_update(const BarkerSettings *settings, const Target *target,
       move(settings, target, &shape, state->scale, site, rng, work);
   const double count = ++state->iterations;
   if (!settings->adapts_scale) return;
-  const double rate = pow(count + 3, -settings->exponent);
+  // Tuning that followed only the latest draws would bias the next ones, so in
+  // the end its memory grows in proportion to the run.
+  const double rate = fmin(pow(count + 3, -settings->exponent), 20 / count);
   state->scale *= exp(rate * (probability - settings->acceptance) / 2);
   if (!settings->adapts_shape) return;
-  // A shape that followed only the latest draws would bias the next ones, so
-  // once the scales are found its memory grows in proportion to the run.
   const bool is_late = count > settings->delay;
   const double shape_rate = is_late ? fmin(rate, 3 / (count + 3 * n)) : rate;
   learn(&shape, site->position, shape_rate,
