@@ -29,11 +29,13 @@ score <- function(fit, engine, work) {
   if (is.na(ess)) stop("a monitored parameter is constant or not finite")
   seconds <- vapply(fit$chains, `[[`, 0, "seconds")
   # Every chain of lithe's pays for the set-up; the peers' do not.
-  charged <- sum(seconds + fit$setup * (engine == "lithe"))
+  charged <- sum(seconds + fit$setup * (engine %in% c("lithe", "nuts")))
+  gradients <- lapply(fit$chains, `[[`, "gradient")
   # Stan's iterations are of another kind.
   iterations <- if (startsWith(engine, "stan")) NA else work$niter
   list(
     iter_us = 1e6 * mean(seconds) / iterations,
+    gradient_us = 1e6 * mean(as.double(unlist(gradients))),
     min_ess = ess, ess_per_s = ess / charged,
     mean = each(mean), mcse_mean = each(posterior::mcse_mean),
     sd = each(sd), mcse_sd = each(posterior::mcse_sd)
