@@ -8,7 +8,6 @@
 \alias{rankSample}
 \alias{run.time}
 \alias{checkInterrupt}
-\alias{ADbreak}
 \alias{extractControlElement}
 \title{Print, stop and other small things in a nimbleFunction}
 \usage{
@@ -26,8 +25,6 @@ run.time(code)
 
 checkInterrupt()
 
-ADbreak(x)
-
 extractControlElement(controlList, elementName, defaultValue, error)
 }
 \arguments{
@@ -43,7 +40,7 @@ extractControlElement(controlList, elementName, defaultValue, error)
 
 \item{silent}{Accepted, with no effect.}
 
-\item{code, x}{Any expression.}
+\item{code}{Any expression.}
 
 \item{controlList}{A named list.}
 
@@ -67,8 +64,7 @@ and \code{nimStop()}.
 \item \code{rankSample()} draws \code{size} indices, in rising order, into \code{output}.
 \item \code{run.time()} gives the seconds that \code{code} takes.
 \item \code{extractControlElement()} reads a sampler's option, in setup code.
-\item \code{checkInterrupt()} and \code{ADbreak()} have no effect: every loop can be
-interrupted.
+\item \code{checkInterrupt()} has no effect: every loop can be interrupted.
 }
 }
 \examples{

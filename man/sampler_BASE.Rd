@@ -7,6 +7,8 @@
 \alias{sampler_RW_block}
 \alias{sampler_RW_dirichlet}
 \alias{sampler_slice}
+\alias{sampler_NUTS}
+\alias{sampler_barker}
 \alias{sampler_binary}
 \alias{sampler_categorical}
 \alias{sampler_posterior_predictive}
@@ -21,6 +23,10 @@ sampler_RW_block(model, mvSaved, target, control = list())
 sampler_RW_dirichlet(model, mvSaved, target, control = list())
 
 sampler_slice(model, mvSaved, target, control = list())
+
+sampler_NUTS(model, mvSaved, target, control = list())
+
+sampler_barker(model, mvSaved, target, control = list())
 
 sampler_binary(model, mvSaved, target, control = list())
 

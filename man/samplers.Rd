@@ -27,6 +27,7 @@ discrete scalar. It takes \code{adaptive} (\code{TRUE}), \code{adaptInterval} (2
 \code{sliceWidth} (1), \code{sliceMaxSteps} (100) and \code{maxContractions} (100). If
 neither the width nor the steps are given, most updates after the first two
 intervals shrink a wider interval and do not step out.
+\item \code{NUTS} and \code{barker}: see \link{NUTS} and \link{barker}, which follow the gradient.
 \item \code{binary}: a Gibbs draw of a node that is 0 or 1.
 \item \code{categorical}: a Gibbs draw of a \code{dcat} node; or, with \code{check = FALSE}, of
 any node that takes the values 1 to \code{length}.
