@@ -5,7 +5,7 @@
 #include "r/links.h"
 #include "routine/record.h"
 
-typedef enum { PART_VALUE, PART_JACOBIAN, PART_HESSIAN } Part;
+typedef enum { ANSWER_VALUE, ANSWER_JACOBIAN, ANSWER_HESSIAN } Answer;
 
 typedef struct {
   Callee callee;
@@ -40,7 +40,7 @@ static bool activate(const Request *request, Arena *arena, Slot *argument) {
   return true;
 }
 
-static double *new_part(const Request *request, Part part, R_xlen_t size) {
+static double *new_part(const Request *request, Answer part, R_xlen_t size) {
   return REAL(
       SET_VECTOR_ELT(request->parts, part, Rf_allocVector(REALSXP, size)));
 }
@@ -51,10 +51,10 @@ static bool sweep(const Request *request, Arena *arena, const double *result,
   const double one = 1;
   const ptrdiff_t n = request->n_inputs;
   const size_t bytes = (size_t)n * sizeof(double);
-  double *value = new_part(request, PART_VALUE, size);
-  double *jacobian = new_part(request, PART_JACOBIAN, size * n);
+  double *value = new_part(request, ANSWER_VALUE, size);
+  double *jacobian = new_part(request, ANSWER_JACOBIAN, size * n);
   double *hessian =
-      new_part(request, PART_HESSIAN, request->order == 2 ? size * n * n : 0);
+      new_part(request, ANSWER_HESSIAN, request->order == 2 ? size * n * n : 0);
   for (ptrdiff_t r = 0; r < size; r++) {
     value[r] = tape_value(&arena->tape, result[r]);
     if (n == 0) continue;
@@ -106,7 +106,7 @@ SEXP r_routine_derivatives(SEXP pointer, SEXP arguments, SEXP wrt, SEXP order) {
                      .wrt = INTEGER(wrt),
                      .n_inputs = Rf_length(wrt),
                      .parts =
-                         PROTECT(Rf_allocVector(VECSXP, PART_HESSIAN + 1))};
+                         PROTECT(Rf_allocVector(VECSXP, ANSWER_HESSIAN + 1))};
   session_run(&request.callee, io);
   session_leave();
   UNPROTECT(2);
