@@ -157,6 +157,12 @@ compile_samples <- function(samples, job) {
 
 is_asked_for <- function(state, job) !is.null(job$units[[state]])
 
+# Asking twice for one object gives two copies.
+can_reuse <- function(former, state, job) {
+  is_fresh <- is_asked_for(state, job) && isTRUE(former$is_unit)
+  job$reuses && !is_fresh && identical(former$project, job$project)
+}
+
 # An object is copied once for a project, so that what was shared stays so.
 # `fill(copy, state, job)` completes a copy that is already known by then.
 shared_copy <- function(state, job, fill) {
@@ -164,9 +170,7 @@ shared_copy <- function(state, job, fill) {
     return(job$copies[[state]])
   }
   former <- if (is.null(state$project)) state$compiled else state
-  # Asking twice for one object gives two copies.
-  is_fresh <- is_asked_for(state, job) && isTRUE(former$is_unit)
-  if (job$reuses && !is_fresh && identical(former$project, job$project)) {
+  if (can_reuse(former, state, job)) {
     job$models$all <- unique(c(job$models$all, former$models$all))
     return(former)
   }
