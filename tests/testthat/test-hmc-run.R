@@ -137,6 +137,24 @@ test_that("a start with no gradient names the node", {
   expect_error(run_draws(mcmc, 10), "`x`", class = "lithe_error")
 })
 
+test_that("a fault in a user's function stops the run, which can go on", {
+  guarded <- nimbleFunction(run = function(x = double(0), most = double(0)) {
+    returnType(double(0))
+    if (x > most) nimStop("too far")
+    return(2 * x)
+  })
+  model <- quiet_model(
+    c("x ~ dnorm(0, 1)", "y ~ dnorm(guarded(x, most), 1)"),
+    data = list(y = 2), inits = list(x = 0, most = 1), userEnv = environment()
+  )
+  mcmc <- quiet_mcmc(gradient_conf(model, "x"))
+  expect_error(run_draws(mcmc, 1000), "too far")
+  expect_lte(model$x, 1)
+  model$most <- Inf
+  draws <- run_draws(mcmc, 5500, nburnin = 500, reset = FALSE, resetMV = TRUE)
+  expect_moments(draws, 0.8, 0.2)
+})
+
 test_that("bad options and discrete targets are refused", {
   bad <- list(
     delta = 1, maxTreeDepth = 21, warmupMode = "all", M = 1:2, epsilon = -1,
