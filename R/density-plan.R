@@ -54,7 +54,8 @@ plan_density <- function(definition, fused, nodes, cells, free, changing,
     store_size = layout$store_size, width = layout$width, total = layout$total,
     n_levels = layout$n_levels, size = length(free), free = free,
     free_cells = free - 1L + is_moved * layout$store_size,
-    threads = thread_count(), variables = all_ranges(definition, layout),
+    threads = as_count(getNimbleOption("threads"), 1L, "threads"),
+    variables = all_ranges(definition, layout),
     target_cells = cells - 1L, inputs = variable_ranges(definition, inputs),
     active = Map(
       c, variable_ranges(definition, active),
@@ -103,12 +104,6 @@ all_ranges <- function(definition, layout) {
   first <- c(own$first, layout$store_size, layout$total)
   count <- c(own$count, definition$n_stochastic_cells, 1L)
   list(first = c(first, first + layout$width), count = rep(count, 2L))
-}
-
-# 0 leaves it to OpenMP.
-thread_count <- function() {
-  threads <- getNimbleOption("threads")
-  if (is.null(threads)) 0L else as_count(threads, 1L, "threads")
 }
 
 # Nodes in the order of their evaluation. A transform whose bounds move must

@@ -1,7 +1,7 @@
 option_values <- list2env(list(
   verbose = TRUE,
   native = TRUE,
-  threads = NULL,
+  threads = 1L,
   checkModel = FALSE,
   buildModelDerivs = FALSE,
   getDependenciesIncludesPredictiveNodes = TRUE,
@@ -26,8 +26,7 @@ option_values <- list2env(list(
 #' |---|---|---|
 #' | `verbose` | `TRUE` | print notes and configurations |
 #' | `native` | `TRUE` | use the C compiler for nimbleFunctions |
-#' | `threads` | `NULL` | threads for gradients of large models; `NULL` is as
-#'   many as OpenMP offers |
+#' | `threads` | 1 | threads for the gradients of large models |
 #' | `checkModel` | `FALSE` | default of `check` in [nimbleModel()] |
 #' | `getDependenciesIncludesPredictiveNodes` | `TRUE` | default of
 #'   `includePredictive` in `getDependencies` |

@@ -6,13 +6,17 @@ script <- sub("--file=", "", grep("^--file=", commandArgs(), value = TRUE))
 here <- dirname(normalizePath(script))
 measure <- source(file.path(here, "measure.R"))$value
 
-set_up <- function(engine, workload, scale) {
-  fit <- measure(here, engine, workload, "none", scale)
+# The run whose time is the median.
+set_up <- function(engine, workload, scale, runs = 1L) {
+  fits <- lapply(seq_len(runs), function(run) {
+    measure(here, engine, workload, "none", scale)
+  })
+  fit <- fits[[order(vapply(fits, `[[`, 0, "setup_s"))[[(runs + 1L) %/% 2L]]]]
   data.frame(fit[c("engine", "workload", "scale", "setup_s", "peak_mb")])
 }
 
-small <- set_up("lithe", "glmm", 20)
-large <- set_up("lithe", "glmm", 200)
+small <- set_up("lithe", "glmm", 20, 5L)
+large <- set_up("lithe", "glmm", 200, 5L)
 peer <- if (nzchar(system.file(package = "nimble"))) set_up("nimble", "pump", 1)
 
 print(rbind(small, large, peer), digits = 3L, row.names = FALSE)

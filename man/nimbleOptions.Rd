@@ -36,8 +36,7 @@ effect, so scripts may set options that concern only NIMBLE's compiler.
    option \tab default \tab meaning \cr
    \code{verbose} \tab \code{TRUE} \tab print notes and configurations \cr
    \code{native} \tab \code{TRUE} \tab use the C compiler for nimbleFunctions \cr
-   \code{threads} \tab \code{NULL} \tab threads for gradients of large models; \code{NULL} is as \cr
-   many as OpenMP offers \tab  \tab  \cr
+   \code{threads} \tab 1 \tab threads for the gradients of large models \cr
    \code{checkModel} \tab \code{FALSE} \tab default of \code{check} in \code{\link[=nimbleModel]{nimbleModel()}} \cr
    \code{getDependenciesIncludesPredictiveNodes} \tab \code{TRUE} \tab default of \cr
    \code{includePredictive} in \code{getDependencies} \tab  \tab  \cr

@@ -13,9 +13,6 @@
   PRAGMA(omp parallel for num_threads(threads) schedule(dynamic))
 #else
 #define IN_PARALLEL(threads) (void)(threads);
-static int omp_get_max_threads(void) {
-  return 1;
-}
 static int omp_get_thread_num(void) {
   return 0;
 }
@@ -86,7 +83,6 @@ Shares *shares_new(Program *program, Span span, const CellRange *variables,
   const CellRanges sums = find_sums(program, variables, pool);
   const int n_shares = count_shares(span.count, sums);
   if (n_shares == 1) return NULL;
-  if (threads < 1) threads = omp_get_max_threads();
   if (threads > n_shares) threads = n_shares;
   const CellRange hull = hull_of(sums);
   Shares *shares = POOL_NEW(pool, Shares, 1);

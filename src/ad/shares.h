@@ -24,8 +24,7 @@ typedef struct {
 } Shares;
 
 // NULL if the span is not worth sharing, or the program must stay on the main
-// thread. `variables` has each variable's cells. With no `threads` given, as
-// many are used as OpenMP offers.
+// thread. `variables` has each variable's cells.
 Shares *shares_new(Program *program, Span span, const CellRange *variables,
                    int threads, Pool *pool);
 

@@ -19,7 +19,8 @@ test_that("every change of scale keeps the total probability", {
     list("x[1:2, 1:2] ~ dwish(s[1:2, 1:2] * 6, 8)", spread, 2.4, 29)
   )
   for (case in cases) {
-    model <- quiet_model(case[[1L]], list(s = spread), inits = list(x = case[[2L]]))
+    inits <- list(x = case[[2L]])
+    model <- quiet_model(case[[1L]], list(s = spread), inits = inits)
     density <- logDensity(model)
     grid <- c(case[-(1:2)], 14, 75)
     mass <- total_mass(density, grid[[1L]], grid[[2L]])

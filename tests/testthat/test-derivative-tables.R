@@ -23,7 +23,8 @@ expression_density <- function(text) {
 }
 
 special_calls <- list(
-  acosh = "acosh(1 + a)", "!" = "a + !b", "(" = "(a)", pow_int = "pow_int(a, 3)",
+  acosh = "acosh(1 + a)", "!" = "a + !b", "(" = "(a)",
+  pow_int = "pow_int(a, 3)",
   "-" = c("-a", "a - b"), "+" = c("a + b", "v + a", "a * b + v"),
   "*" = c("a * b", "v * w", "a * m", "v * v"), "/" = c("a / v", "v / a"),
   "^" = c("a^b", "v^2", "v^3", "a^-2", "(a - 0.6)^2", "0^(1 + a)"),
@@ -88,9 +89,8 @@ distribution_density <- function(entry, given, wrap = "%s", x = 0.5) {
     seq_along(given)
   ]))
   nodes <- c(sprintf("%s_", moving), "low", "high")
-  values <- c(
-    lapply(moving, parameter_value), if (entry$discrete) c(0.5, 4.5) else 2:3 / 10 + c(0, 0.4)
-  )
+  bounds <- if (entry$discrete) c(0.5, 4.5) else c(0.2, 0.7)
+  values <- c(lapply(moving, parameter_value), bounds)
   own <- list(x = if (entry$discrete) 1 else x)
   model <- quiet_model(
     c(paste(nodes, "~ dflat()"), paste("x ~", sprintf(wrap, right))),
@@ -118,47 +118,52 @@ test_that("R's d, p and q functions have their derivatives", {
     "dnorm(a, b, 1 + a)", "dgamma(a, 1 + b, 2, log = TRUE)", "dpois(2, a)",
     "pnorm(a, b, 1 + a)", "pgamma(a, 1 + b, a, lower.tail = FALSE)",
     "pbeta(a, 1 + b, 2 * a, log.p = TRUE)", "pt(a, 3 + b)", "ppois(2, a)",
-    "pbinom(2, 5, a)", "pnorm(-70 * a, log.p = TRUE) / 900", "qnorm(a, b, 1 + b)",
+    "pbinom(2, 5, a)", "pnorm(-70 * a, log.p = TRUE) / 900",
+    "qnorm(a, b, 1 + b)",
     "qgamma(a, 1 + b, a, lower.tail = FALSE)", "qexp(-a, 1 + b, log.p = TRUE)"
   )) {
     expect_derivatives(expression_density(text), text)
   }
 })
 
-test_that("every form of every array distribution has its derivatives", {
-  spread <- crossprod(operand_inits$m) / 4
-  given <- list(
-    ddirch = list("x[1:3]", 1:3 / 6), dmulti = list("x[1:3]", c(2, 0, 3)),
-    dcat = list("x", 2), dmnorm = list("x[1:3]", 1:3), dinterval = list("x", 1),
-    dmvt = list("x[1:3]", 1:3), dconstraint = list("x", 1),
-    dwish = list("x[1:3, 1:3]", spread), dinvwish = list("x[1:3, 1:3]", spread),
-    dlkj_corr_cholesky = list("x[1:3, 1:3]", chol(cov2cor(spread)))
+spread <- crossprod(operand_inits$m) / 4
+array_values <- list(
+  ddirch = 1:3 / 6, dmulti = c(2, 0, 3), dcat = 2, dmnorm = 1:3, dmvt = 1:3,
+  dinterval = 1, dconstraint = 1, dwish = spread, dinvwish = spread,
+  dlkj_corr_cholesky = chol(cov2cor(spread))
+)
+
+array_argument <- function(name, rank, flag) {
+  switch(name,
+    cholesky = "m[1:3, 1:3]", size = "5", p = "3", cond = "a > 0", t = "a",
+    c = "cumsum(w[2:3])", prec_param = , scale_param = flag,
+    c("4 * a + 1", "w[1:3]", "t(m[1:3, 1:3]) %*% m[1:3, 1:3]")[[rank + 1]]
   )
-  argument <- function(name, rank, flag) {
-    if (name == "cholesky") "m[1:3, 1:3]" else switch(name,
-      size = "5", p = "3", cond = "a > 0", c = "cumsum(w[2:3])",
-      prec_param = , scale_param = flag, t = "a",
-      c("4 * a + 1", "w[1:3]", "t(m[1:3, 1:3]) %*% m[1:3, 1:3]")[[rank + 1]]
-    )
-  }
+}
+
+expect_array_derivatives <- function(entry, given, flag) {
+  own <- list(x = array_values[[entry$name]])
+  arguments <- Map(array_argument, given, entry$ranks[given], flag)
+  line <- sprintf(
+    "%s ~ %s(%s)", c("x", "x[1:3]", "x[1:3, 1:3]")[entry$ranks[["value"]] + 1],
+    entry$name, toString(paste(given, "=", arguments))
+  )
+  model <- quiet_model(
+    c(
+      line, "a ~ dflat(); for (i in 1:3) w[i] ~ dflat()",
+      "for (i in 1:3) for (j in 1:3) m[i, j] ~ dflat()"
+    ),
+    data = own[entry$discrete],
+    inits = c(operand_inits[c("a", "w", "m")], own[!entry$discrete])
+  )
+  expect_derivatives(logDensity(model), line)
+}
+
+test_that("every form of every array distribution has its derivatives", {
   for (entry in Filter(Negate(is_scalar_distribution), distributions())) {
-    own <- list(x = given[[entry$name]][[2L]])
     for (form in entry$forms) {
-      for (flag in if ("cholesky" %in% form$given) c("0", "1") else "0") {
-        arguments <- Map(argument, form$given, entry$ranks[form$given], flag)
-        line <- sprintf(
-          "%s ~ %s(%s)", given[[entry$name]][[1L]], entry$name,
-          toString(paste(form$given, "=", arguments))
-        )
-        model <- quiet_model(
-          c(
-            line, "a ~ dflat(); for (i in 1:3) w[i] ~ dflat()",
-            "for (i in 1:3) for (j in 1:3) m[i, j] ~ dflat()"
-          ),
-          data = if (entry$discrete) own else list(),
-          inits = c(operand_inits[c("a", "w", "m")], if (!entry$discrete) own)
-        )
-        expect_derivatives(logDensity(model), line)
+      for (flag in c("0", if ("cholesky" %in% form$given) "1")) {
+        expect_array_derivatives(entry, form$given, flag)
       }
     }
   }

@@ -25,6 +25,8 @@ test_that("values go to the free scale and back, with the right Jacobian", {
     expect_equal(way$logDetJacobian(u), log(abs(det(jacobian))))
     expect_error(way$transform(1), "27 values")
   }
+  found <- nimDerivs(scale$inverseTransform(u), order = 1)$jacobian
+  expect_equal(found[independent, ], jacobian)
 })
 
 test_that("nodes with no fixed continuous support are refused", {
