@@ -5,7 +5,10 @@
 transformer <- function() {
   nimbleFunction(
     setup = function(table, n_values, n_free) NULL,
-    methods = c(public_transforms, free_scale_steps, own_scale_steps),
+    methods = c(
+      public_transforms, free_scale_steps, free_array_steps, own_scale_steps,
+      own_node_steps, own_array_steps
+    ),
     where = topenv()
   )
 }
@@ -56,7 +59,10 @@ free_scale_steps <- list(
     if (node[1] == 5) return(stick_shares(x))
     if (node[1] == 6) return(log_cholesky(chol(matrix(x, node[5]))))
     return(partial_correlations(matrix(x, node[5])))
-  },
+  }
+)
+
+free_array_steps <- list(
   stick_shares = function(x = double(1)) {
     returnType(double(1))
     u <- numeric(length(x) - 1)
@@ -83,7 +89,7 @@ free_scale_steps <- list(
   }
 )
 
-# Each gives the values, and then the log of the Jacobian.
+# These and the rest give the values, and then the log of the Jacobian.
 own_scale_steps <- list(
   with_jacobian = function(u = double(1)) {
     returnType(double(1))
@@ -100,7 +106,10 @@ own_scale_steps <- list(
       written <- written + size
     }
     return(x)
-  },
+  }
+)
+
+own_node_steps <- list(
   from_free = function(u = double(1), node = double(1)) {
     returnType(double(1))
     if (node[1] == 1) return(c(u, 0))
@@ -111,7 +120,10 @@ own_scale_steps <- list(
     if (node[1] == 7) return(correlation_factor(u, node[5]))
     width <- node[3] - node[2]
     return(c(node[2] + width * ilogit(u), log(width) + dlogis(u, log = TRUE)))
-  },
+  }
+)
+
+own_array_steps <- list(
   broken_stick = function(u = double(1)) {
     returnType(double(1))
     x <- numeric(length(u))
