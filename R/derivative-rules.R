@@ -208,7 +208,7 @@ adjoint_rules <- c(
       a = g %*% t(right_factor(b, y)),
       b = t(t(g) %*% left_factor(a, y))
     ),
-    # Murray (2016), "Differentiation of the Cholesky decomposition".
+    # Only the upper triangle of `x` is read, so it takes the whole adjoint.
     chol = alist(x = upper(
       backsolve(y, t(backsolve(y, upper(g %*% t(y), 0.5)))) +
         t(backsolve(y, t(backsolve(y, upper(g %*% t(y), 0.5))))),
@@ -225,7 +225,7 @@ adjoint_rules <- c(
       ),
       p = 0
     ),
-    # The corner of the exponential of a block matrix (Najfeld and Havel, 1995).
+    # The corner of the exponential of a block triangular matrix.
     expm = alist(x = gather(
       expm(
         in_block(t(x), 0, 0) + in_block(t(x), 1, 1) + in_block(g, 0, 1)

@@ -29,8 +29,8 @@ static void adapt_lanes(Chain *chain, const Batch *batch, int offset,
   }
 }
 
-// Uniform steps waste fewer proposals on tiny moves, and are a fifth more
-// efficient (Yang and Rodriguez, 2013). A user's scale means a normal step.
+// Uniform steps waste fewer proposals on tiny moves, and give about a fifth
+// more effective samples. A user's scale means a normal step.
 static void draw_steps(Chain *chain, const Batch *batch, int offset,
                        double *step) {
   const Settings *settings = &batch->class->settings;
