@@ -63,16 +63,16 @@ __attribute__((noinline)) static void redo_lanes(int n, double *out,
                                                  bool strict) {
   for (int i = 0; i < n; i += WIDTH) {
     Vec result = load(out + i);
-    unsigned todo = lane_flags(where_nan(result)) & live_flags(n - i);
-    if (!todo) continue;
+    unsigned pending = lane_flags(where_nan(result)) & live_flags(n - i);
+    if (!pending) continue;
     for (int k = 0; strict && k < arity; k++) {
       const Vec operand = arg[k].step ? load(arg[k].at + i) : splat(*arg[k].at);
       result = pick(where_nan(operand), operand, result);
-      todo &= ~lane_flags(where_nan(operand));
+      pending &= ~lane_flags(where_nan(operand));
     }
     store(out + i, result);
-    for (; todo; todo &= todo - 1) {
-      const int lane = i + __builtin_ctz(todo);
+    for (; pending; pending &= pending - 1) {
+      const int lane = i + __builtin_ctz(pending);
       out[lane] = apply_to_lane(fallback, arity, arg, lane);
     }
   }
